@@ -1,0 +1,37 @@
+title: Predicting protein structural class
+author: The pscpred developers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, data, tests, notebooks/coursework]
+
+execute:
+  execute_notebooks: "off" # `make reproduce` reruns them; the execution cache misses package changes
+
+# Give the repository's address here to switch on the Binder and Colab buttons.
+repository:
+  url: ""
+  branch: main
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+html:
+  home_page_in_navbar: true
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_click
+    - sphinx-mathjax-offline
+  local_extensions:
+    site_extension: tools
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    html_css_files: [book.css]
+    html_static_path: [book/_static]
+    myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    nb_render_markdown_format: myst

@@ -1,0 +1,12 @@
+"""Predict a protein domain's structural class from its sequence.
+
+Import from the modules by subject. This one imports nothing, so the command line starts at once.
+"""
+
+__version__ = "0.1.0"
+
+CLASSES = ("all-alpha", "all-beta", "alpha/beta", "alpha+beta")
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause, in one line."""

@@ -1,0 +1,149 @@
+"""Residues as letters and as numbers, and what makes a sequence unusable.
+
+One rule covers ``X``, ``B``, ``Z``, ``J``, ``U`` and ``O`` in every method: each is an unknown
+residue. It keeps its place in the chain, so its neighbours keep their distance, and it counts as
+none of the twenty amino acids.
+"""
+
+import string
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from pscpred import InputError
+
+AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"
+LETTERS = AMINO_ACIDS + "X"
+UNKNOWN = 20
+MIN_LENGTH = 10
+MAX_LENGTH = 100_000
+
+Boundary = Literal["cyclic", "reflected", "truncated"]
+
+_AMBIGUOUS = "XBZJUO"
+_LAYOUT = string.whitespace + string.digits + "-.\u00a0\u200b\ufeff"
+_TIDY = str.maketrans(string.ascii_lowercase, string.ascii_uppercase, _LAYOUT)
+_CODES = bytes.maketrans(
+    (AMINO_ACIDS + _AMBIGUOUS).encode(), bytes([*range(20), *[UNKNOWN] * len(_AMBIGUOUS)])
+)
+_MASK = str.maketrans(_AMBIGUOUS, "X" * len(_AMBIGUOUS))
+_STANDARD = AMINO_ACIDS.encode()
+
+
+def tidy(text: str) -> str:
+    """Upper-case a sequence, and drop spaces, position numbers, gaps and a final ``*``.
+
+    >>> tidy("1 mkv-la 7 gg*")
+    'MKVLAGG'
+    """
+    return text.translate(_TIDY).rstrip("*")
+
+
+def problem(sequence: str, min_length: int = MIN_LENGTH) -> str:
+    """Say why a tidied sequence cannot be classified, or return ``""`` if it can.
+
+    >>> problem("ACGTTGCAACGT")
+    'looks like nucleotides, not protein'
+    """
+    length = len(sequence)
+    if length == 0:
+        return "empty sequence"
+    if length > MAX_LENGTH:
+        return f"over the limit of {MAX_LENGTH:,} residues"
+    raw = sequence.encode("ascii", "replace")
+    unknown = raw.translate(None, _STANDARD)
+    if unknown and not unknown.isalpha():
+        stray = next(c for c in sequence if c not in string.ascii_letters)
+        return "internal stop (*)" if stray == "*" else f"not a residue letter: {stray!r}"
+    if length < min_length:
+        return f"too short: {length} of at least {min_length} residues"
+    # The first few letters clear almost every protein, which spares a second pass.
+    if (
+        length >= MIN_LENGTH
+        and len(raw[: length // 4].translate(None, b"ACGTUN")) <= length // 10
+        and len(raw.translate(None, b"ACGTUN")) <= length // 10
+    ):
+        return "looks like nucleotides, not protein"
+    if 2 * len(unknown) > length:
+        return "mostly unknown residues"
+    return ""
+
+
+def checked(sequences: Iterable[str]) -> list[str]:
+    """Tidy the sequences, and raise :class:`InputError` at the first that is not a protein.
+
+    Peptides of any length pass, so that a method can be followed by hand.
+    """
+    if isinstance(sequences, str) or getattr(sequences, "ndim", 1) != 1:
+        raise InputError("expected a list or a column of sequences")
+    result = []
+    for number, text in enumerate(sequences, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"sequence {number}: expected text, not {type(text).__name__}")
+        sequence = tidy(text)
+        if cause := problem(sequence, min_length=1):
+            raise InputError(f"sequence {number}: {cause}")
+        result.append(sequence)
+    if not result:
+        raise InputError("no sequences were given")
+    return result
+
+
+def mask_unknown(sequence: str) -> str:
+    """Write every unknown residue of a tidied sequence as ``X``."""
+    return sequence.translate(_MASK)
+
+
+def encode(sequence: str) -> np.ndarray:
+    """Give each residue of a checked sequence its index in :data:`LETTERS`.
+
+    >>> encode("ARNB").tolist()
+    [0, 1, 2, 20]
+    """
+    return np.frombuffer(sequence.encode().translate(_CODES), dtype=np.uint8)
+
+
+class Batch(NamedTuple):
+    """Encoded sequences laid end to end, so that one array operation covers them all."""
+
+    codes: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Add up one value, or one row, per residue within each sequence."""
+        return np.add.reduceat(values, self.starts, axis=0)
+
+    def partners(self, distance: int, boundary: Boundary) -> np.ndarray:
+        """Return the code of the residue ``distance`` places after each one (before, if negative).
+
+        Past an end, ``cyclic`` carries on from the other end, ``reflected`` turns back without
+        repeating the last residue, and ``truncated`` finds an unknown residue.
+        """
+        shifted = np.roll(self.codes, -distance)
+        # That is right except within ``distance`` of an end, so only those places are redone.
+        starts, lengths = self.starts[:, None], self.lengths[:, None]
+        edge = np.minimum(np.arange(abs(distance)), lengths - 1)
+        places = lengths - 1 - edge if distance > 0 else edge
+        if boundary == "cyclic":
+            shifted[starts + places] = self.codes[starts + (places + distance) % lengths]
+        elif boundary == "reflected":
+            period = np.maximum(2 * lengths - 2, 1)
+            phase = (places + distance) % period
+            shifted[starts + places] = self.codes[starts + np.minimum(phase, period - phase)]
+        elif boundary == "truncated":
+            shifted[starts + places] = UNKNOWN
+        else:
+            raise InputError(f"boundary must be cyclic, reflected or truncated, not {boundary!r}")
+        return shifted
+
+
+def batches(sequences: Sequence[str], residues: int = 20_000) -> Iterator[Batch]:
+    """Encode checked sequences in runs of about ``residues``, small enough to stay in cache."""
+    lengths = np.fromiter(map(len, sequences), dtype=np.intp, count=len(sequences))
+    offsets = np.cumsum(lengths) - lengths
+    firsts = np.flatnonzero(np.diff(offsets // residues, prepend=-1))
+    for first, last in zip(firsts, [*firsts[1:], len(sequences)], strict=True):
+        codes = encode("".join(sequences[first:last]))
+        yield Batch(codes, offsets[first:last] - offsets[first], lengths[first:last])

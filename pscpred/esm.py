@@ -1,0 +1,189 @@
+"""Run the protein language model ESM-2. Needs the ``esm`` extra.
+
+``transformers`` loads the weights and supplies the layers. The loop over them is ours: it lays
+sequences end to end so that no work is spent on padding, stops at the last layer wanted, and adds
+up the contact map as it goes instead of keeping every attention matrix.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pscpred import InputError
+from pscpred.alphabet import AMINO_ACIDS, LETTERS, checked, encode
+
+MODELS = {
+    "8M": "facebook/esm2_t6_8M_UR50D",
+    "35M": "facebook/esm2_t12_35M_UR50D",
+    "150M": "facebook/esm2_t30_150M_UR50D",
+}
+WINDOW = 1022  # the longest piece that ESM-2 saw in training
+PROFILE_MODEL = "8M"
+_PACK_RESIDUES = 1024
+
+
+class Reading(NamedTuple):
+    """What the model makes of one window of L residues; what was not asked for is empty."""
+
+    states: dict[int, np.ndarray]  # by layer number, each L x width
+    contacts: np.ndarray  # L x L probabilities that two residues touch
+    log_probabilities: np.ndarray  # L x 20
+
+
+def is_installed() -> bool:
+    """Tell whether the ``esm`` extra is installed, without importing it."""
+    return all(find_spec(name) for name in ("torch", "transformers"))
+
+
+def windows(sequence: str) -> list[str]:
+    """Cut a sequence into the fewest pieces of near-equal length that fit the model.
+
+    >>> [len(piece) for piece in windows("A" * 2500)]
+    [833, 833, 834]
+    """
+    count = -(-len(sequence) // WINDOW)
+    edges = [len(sequence) * piece // count for piece in range(count + 1)]
+    return [sequence[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+
+
+@cache
+def _load(size: str) -> tuple[Any, np.ndarray]:
+    if not is_installed():
+        raise InputError('ESM-2 needs the esm extra: run pip install ".[esm]" in the repository')
+    import torch
+    from transformers import AutoTokenizer, EsmForMaskedLM
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        model = EsmForMaskedLM.from_pretrained(MODELS[size])
+        tokenizer = AutoTokenizer.from_pretrained(MODELS[size])
+    except OSError as error:
+        raise InputError(
+            f"could not download {MODELS[size]} from huggingface.co; `--method sequence` "
+            "needs no download"
+        ) from error
+    if torch.cuda.is_available():
+        model.cuda()
+        halve = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        halve = torch.cpu._is_avx512_bf16_supported()
+    # Only the large matrix products are halved; the running state stays in float32.
+    for module in model.esm.encoder.layer.modules():
+        if halve and isinstance(module, torch.nn.Linear):
+            module.bfloat16()
+    tokens = tokenizer.convert_tokens_to_ids([*LETTERS, "<cls>", "<eos>"])
+    return model.eval().requires_grad_(False), np.array(tokens)
+
+
+def read(
+    sequences: Sequence[str],
+    size: str,
+    summarise: Callable[[Reading], Any],
+    *,
+    layers: Sequence[int] = (),
+    contacts: bool = False,
+    residues: bool = False,
+) -> Iterator[list[Any]]:
+    """Yield, for each sequence in order, ``summarise`` of each of its windows.
+
+    Parameters
+    ----------
+    size
+        A key of :data:`MODELS`.
+    layers
+        The layers, counted from 1, whose output is wanted.
+    contacts, residues
+        Whether the contact map, and the probabilities of the amino acids, are wanted.
+    """
+    pieces = [(i, piece) for i, whole in enumerate(checked(sequences)) for piece in windows(whole)]
+    ends = np.cumsum([len(piece) for _, piece in pieces]) // _PACK_RESIDUES
+    packs = np.split(np.arange(len(pieces)), np.flatnonzero(np.diff(ends)) + 1)
+    summaries = (
+        summarise(reading)
+        for pack in packs
+        for reading in _forward(size, [pieces[i][1] for i in pack], layers, contacts, residues)
+    )
+    for _, group in groupby(zip(pieces, summaries, strict=True), key=lambda pair: pair[0][0]):
+        yield [summary for _, summary in group]
+
+
+def _forward(
+    size: str, pieces: list[str], layers: Sequence[int], contacts: bool, residues: bool
+) -> list[Reading]:
+    model, tokens = _load(size)
+    import torch
+
+    config, device = model.config, model.device
+    heads, sizes = config.num_attention_heads, [len(piece) + 2 for piece in pieces]
+    ids = np.concatenate([tokens[[-2, *encode(piece).tolist(), -1]] for piece in pieces])
+    # ESM-2 was trained with 12% of its input masked out, and scales unmasked input to match.
+    state = 0.88 * model.esm.embeddings.word_embeddings(torch.as_tensor(ids, device=device))
+    head_width = config.hidden_size // heads
+    frequencies = 10_000 ** -(torch.arange(0, head_width, 2, device=device) / head_width)
+    frequencies = frequencies.half().float()  # as rounded in training
+    angles = torch.cat([torch.arange(n, device=device) for n in sizes])[:, None, None] * frequencies
+    cos, sin = angles.cos().repeat(1, 1, 2), torch.cat([-angles.sin(), angles.sin()], dim=-1)
+
+    def rotated(vectors: Any) -> Any:
+        turned = torch.addcmul(vectors * cos, vectors.roll(head_width // 2, dims=-1), sin)
+        return turned.to(vectors.dtype)
+
+    regression = model.esm.contact_head.regression
+    head_weights = regression.weight.view(-1, heads)
+    maps = [torch.zeros(n - 2, n - 2, device=device) for n in sizes] if contacts else []
+    kept = {}
+    depth = config.num_hidden_layers if contacts or residues else max(layers)
+    for index, layer in enumerate(model.esm.encoder.layer[:depth]):
+        block, dtype = layer.attention.self, layer.output.dense.weight.dtype
+        normed = layer.attention.LayerNorm(state).to(dtype)
+        query, key, value = (
+            linear(normed).view(-1, heads, head_width)
+            for linear in (block.query, block.key, block.value)
+        )
+        projected = (rotated(query * head_width**-0.5), rotated(key), value)
+        mixed = []
+        for piece, (q, k, v) in enumerate(
+            zip(*(part.transpose(0, 1).split(sizes, dim=1) for part in projected), strict=True)
+        ):
+            attention = torch.softmax(q @ k.transpose(1, 2), dim=-1)
+            mixed.append((attention @ v).transpose(0, 1))
+            if contacts:
+                maps[piece] += _contact_evidence(attention, head_weights[index])
+        state += layer.attention.output.dense(torch.cat(mixed).flatten(1))
+        hidden = layer.intermediate.dense(layer.LayerNorm(state).to(dtype))
+        state += layer.output.dense(torch.nn.functional.gelu(hidden))
+        if index + 1 in layers:
+            kept[index + 1] = state.cpu().numpy().copy()
+
+    log_probabilities = np.empty((len(ids), 0))
+    if residues:
+        logits = model.lm_head(model.esm.encoder.emb_layer_norm_after(state))
+        log_probabilities = logits[:, tokens[: len(AMINO_ACIDS)]].log_softmax(-1).cpu().numpy()
+    maps = [torch.sigmoid(half + half.T + regression.bias).cpu().numpy() for half in maps]
+    spans = [slice(end - n + 1, end - 1) for n, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    return [
+        Reading(
+            {number: values[span] for number, values in kept.items()},
+            maps[piece] if contacts else np.empty((0, 0)),
+            log_probabilities[span],
+        )
+        for piece, span in enumerate(spans)
+    ]
+
+
+def _contact_evidence(attention: Any, weights: Any) -> Any:
+    """One layer's term in ESM's contact regression, before it is added to its transpose.
+
+    Each head is corrected by its average product, a matrix of rank one, so the sum over heads
+    needs no second copy of the attention.
+    """
+    inner = attention[:, 1:-1, 1:-1].float()
+    totals = inner.sum(1) + inner.sum(2)
+    scaled = totals * (weights / totals.sum(1).clamp(min=1e-12))[:, None]
+    return (weights @ inner.flatten(1)).view(inner.shape[1:]) - scaled.T @ totals / 2

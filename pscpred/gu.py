@@ -1,0 +1,109 @@
+"""Gu, Chen and Ni's classifier: the class under which a sequence is least surprising."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from pscpred import InputError, information
+from pscpred.alphabet import AMINO_ACIDS, Boundary, batches, checked
+
+
+class GuClassifier(ClassifierMixin, BaseEstimator):
+    r"""Classify sequences by the information content of their residue pairs.
+
+    Each class has a table :math:`P_d(b \mid a)` for each distance :math:`d`: the chance that amino
+    acid :math:`b` stands :math:`d` places after :math:`a`. A sequence :math:`a_1 \dots a_L` goes
+    to the class with the least :math:`I = -\sum_d \sum_j \ln P_d(a_{j+d} \mid a_j)`.
+
+    Parameters
+    ----------
+    distances
+        The paper uses 2, 3 and 4. Distance 0 stands for the pooled composition.
+    boundary
+        What lies past the end of the chain: ``"cyclic"`` (the paper's), ``"reflected"`` or
+        ``"truncated"``.
+    two_sided
+        Also look back by each distance.
+    smoothing
+        Added to every count. The paper does not say what it does about zeros.
+
+    Attributes
+    ----------
+    distances_
+        The distances in use; negative ones look back.
+    conditionals_
+        Probabilities by class, distance, :math:`a` and :math:`b`.
+
+    References
+    ----------
+    Gu, Chen and Ni (2008), BMC Bioinformatics 9(Suppl 6):S5, equations 5 to 12.
+
+    Examples
+    --------
+    >>> model = GuClassifier(distances=[1]).fit(["LLKKLLKK", "LKLKLKLK"], ["pairs", "singles"])
+    >>> model.predict(["KLKLKL"]).tolist()
+    ['singles']
+    """
+
+    def __init__(
+        self,
+        distances: Sequence[int] = (2, 3, 4),
+        boundary: Boundary = "cyclic",
+        two_sided: bool = False,
+        smoothing: float = 1.0,
+    ) -> None:
+        self.distances = distances
+        self.boundary = boundary
+        self.two_sided = two_sided
+        self.smoothing = smoothing
+
+    def fit(self, X: Iterable[str], y: Any) -> Self:
+        """Count the pairs of each class, over all its sequences together."""
+        sequences, y = np.array(checked(X), dtype=object), column_or_1d(y)
+        check_consistent_length(sequences, y)
+        if len(self.distances) == 0 or any(d != int(d) or d < 0 for d in self.distances):
+            raise InputError(f"distances must be whole numbers from 0 up, not {self.distances}")
+        self.classes_ = np.unique(y)
+        self.distances_ = [int(d) for d in self.distances]
+        self.distances_ += [-d for d in self.distances_ if d and self.two_sided]
+        members = [sequences[y == name].tolist() for name in self.classes_]
+        counts = [
+            [information.pair_counts(group, d, self.boundary) for d in self.distances_]
+            for group in members
+        ]
+        self.conditionals_ = information.conditionals(np.array(counts), self.smoothing)
+        return self
+
+    def information(self, X: Iterable[str]) -> np.ndarray:
+        """Return the information content, in nats, under each class of ``classes_``."""
+        check_is_fitted(self)
+        return information.total_information(
+            checked(X), self.conditionals_, self.distances_, self.boundary
+        )
+
+    def predict(self, X: Iterable[str]) -> np.ndarray:
+        """Return the class with the least information content."""
+        totals = self.information(X)
+        if (totals == 0).all(axis=1).any():
+            raise InputError("a sequence has no pair of known residues at the model's distances")
+        return self.classes_[totals.argmin(axis=1)]
+
+    def contributions(self, sequence: str) -> pd.DataFrame:
+        """Split one sequence's information content into a row per residue, a column per class."""
+        check_is_fitted(self)
+        (batch,) = batches(checked([sequence]))
+        tables = information.cost_tables(self.conditionals_)
+        costs = information.residue_costs(batch, tables, self.distances_, self.boundary)
+        return pd.DataFrame(costs, pd.RangeIndex(1, len(costs) + 1, name="position"), self.classes_)
+
+    def table(self, name: str, distance: int) -> pd.DataFrame:
+        """Return one class's probabilities at one distance; each row is a condition."""
+        check_is_fitted(self)
+        values = self.conditionals_[
+            list(self.classes_).index(name), self.distances_.index(distance)
+        ]
+        return pd.DataFrame(values, list(AMINO_ACIDS), list(AMINO_ACIDS))

@@ -1,0 +1,71 @@
+"""The arithmetic of Gu's method: pair counts, conditional probabilities, information content.
+
+Distance 0 is given a use here: it scores each residue by the class's pooled composition, with no
+condition. A pair that holds an unknown residue is neither counted nor scored.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pscpred import InputError
+from pscpred.alphabet import UNKNOWN, Batch, Boundary, batches
+
+
+def _pair_codes(batch: Batch, distance: int, boundary: Boundary) -> np.ndarray:
+    return batch.codes * np.uint16(21) + batch.partners(distance, boundary)
+
+
+def pair_counts(sequences: Sequence[str], distance: int, boundary: Boundary) -> np.ndarray:
+    """Count how often amino acid ``a`` (row) has ``b`` (column) ``distance`` places after it.
+
+    >>> pair_counts(["ARA"], 1, "cyclic")[:2, :2].tolist()
+    [[1, 1], [1, 0]]
+    """
+    counts = np.zeros(21 * 21, dtype=int)
+    for batch in batches(sequences, residues=200_000):
+        counts += np.bincount(_pair_codes(batch, distance, boundary), minlength=21 * 21)
+    table = counts.reshape(21, 21)[:UNKNOWN, :UNKNOWN]
+    return table if distance else np.tile(table.diagonal(), (20, 1))
+
+
+def conditionals(counts: np.ndarray, smoothing: float) -> np.ndarray:
+    """Turn counts into probabilities that sum to one along each row (Gu's equation 7)."""
+    if smoothing < 0 or (counts + smoothing).min() <= 0:
+        raise InputError(
+            "smoothing must be above 0 unless every pair occurs in every class, since a "
+            "probability of 0 has infinite information content"
+        )
+    return (counts + smoothing) / (counts + smoothing).sum(axis=-1, keepdims=True)
+
+
+def cost_tables(probabilities: np.ndarray) -> np.ndarray:
+    """Lay out -ln P, given by class, distance, row and column, for :func:`residue_costs`."""
+    costs = np.pad(-np.log(probabilities), [(0, 0), (0, 0), (0, 1), (0, 1)])
+    return np.ascontiguousarray(costs.reshape(*costs.shape[:2], -1).transpose(1, 2, 0))
+
+
+def residue_costs(
+    batch: Batch, tables: np.ndarray, distances: Sequence[int], boundary: Boundary
+) -> np.ndarray:
+    """Return each residue's information content under each class, summed over the distances."""
+    costs = tables[0].take(_pair_codes(batch, distances[0], boundary), axis=0)
+    for table, distance in zip(tables[1:], distances[1:], strict=True):
+        costs += table.take(_pair_codes(batch, distance, boundary), axis=0)
+    return costs
+
+
+def total_information(
+    sequences: Sequence[str],
+    probabilities: np.ndarray,
+    distances: Sequence[int],
+    boundary: Boundary,
+) -> np.ndarray:
+    """Return each sequence's information content under each class (Gu's equation 10)."""
+    tables = cost_tables(probabilities)
+    return np.concatenate(
+        [
+            batch.sums(residue_costs(batch, tables, distances, boundary))
+            for batch in batches(sequences)
+        ]
+    )

@@ -1,0 +1,149 @@
+"""Scores for predictions, and their uncertainty. Accuracies are in percent; intervals are 95%."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from pscpred import CLASSES, InputError
+
+_RESAMPLES = 2000
+
+
+class Estimate(NamedTuple):
+    """A figure with its interval.
+
+    >>> f"{Estimate(56.24, 54.4, 58.0)}"
+    '56.2 (54.4 to 58.0)'
+    """
+
+    value: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        value, low, high = (format(number, spec or ".1f").replace("-", "−") for number in self)
+        return f"{value} ({low} to {high})"
+
+    def __str__(self) -> str:
+        return format(self)
+
+
+def _correct(truth: Any, predicted: Any) -> np.ndarray:
+    truth, predicted = np.asarray(truth), np.asarray(predicted)
+    if truth.shape != predicted.shape or not truth.size:
+        raise InputError(f"cannot score {predicted.size} predictions against {truth.size} labels")
+    return truth == predicted
+
+
+def accuracy(truth: Any, predicted: Any) -> float:
+    """Return the percentage of correct predictions."""
+    return float(100 * _correct(truth, predicted).mean())
+
+
+def confusion(truth: Any, predicted: Any) -> pd.DataFrame:
+    """Count the domains of each true class (row) given each predicted class (column)."""
+    _correct(truth, predicted)
+    counts = pd.crosstab(np.asarray(truth), np.asarray(predicted))
+    seen = {*counts.index, *counts.columns}
+    names = [name for name in CLASSES if name in seen] + sorted(seen - set(CLASSES))
+    counts = counts.reindex(index=names, columns=names, fill_value=0)
+    return counts.rename_axis(index="true", columns="predicted")
+
+
+def per_class(truth: Any, predicted: Any) -> pd.DataFrame:
+    """Score each true class against the rest.
+
+    ``Sn`` is the percentage of its members found, ``Sp`` the percentage of the others rightly kept
+    out, and ``MCC`` the Matthews correlation, which is 0 for a class never predicted.
+    """
+    table = confusion(truth, predicted).astype(float)
+    actual, called, total = table.sum(axis=1), table.sum(axis=0), table.to_numpy().sum()
+    if (actual > 0).sum() < 2:
+        raise InputError("specificity needs at least two true classes")
+    hits = np.diag(table)
+    spread = np.sqrt(actual * called * (total - actual) * (total - called))
+    scores = {
+        "Sn": 100 * hits / actual,
+        "Sp": 100 * (total - actual - called + hits) / (total - actual),
+        "MCC": (total * hits - actual * called) / spread.where(spread > 0, np.inf),
+    }
+    return pd.DataFrame(scores)[actual > 0].rename_axis("class")
+
+
+def gc2(truth: Any, predicted: Any) -> float:
+    """Return the generalised squared correlation, chi-squared over N(K - 1), from 0 to 1.
+
+    It is 0 when predictions are independent of the truth. A class that is never predicted adds
+    nothing to chi-squared but still counts in K, so it lowers the score.
+    """
+    counts = confusion(truth, predicted).to_numpy()
+    if len(counts) < 2:
+        raise InputError("GC2 needs at least two classes")
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    used = expected > 0
+    chi_squared = ((counts - expected)[used] ** 2 / expected[used]).sum()
+    return float(chi_squared / (counts.sum() * (len(counts) - 1)))
+
+
+def _group_totals(values: np.ndarray, groups: Any) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
+    return np.bincount(codes, values), np.bincount(codes)
+
+
+def bootstrap_mean(values: Any, groups: Any = None) -> Estimate:
+    """Return the mean, with an interval from redrawing the values, or whole groups of them."""
+    sums, sizes = _group_totals(np.asarray(values, dtype=float), groups)
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    low, high = np.percentile([sums[i].sum() / sizes[i].sum() for i in draws], [2.5, 97.5])
+    return Estimate(float(sums.sum() / sizes.sum()), float(low), float(high))
+
+
+def accuracy_interval(truth: Any, predicted: Any, groups: Any = None) -> Estimate:
+    """Return the accuracy with Wilson's interval or, given ``groups``, one that resamples them.
+
+    Relatives are right or wrong together, so resampling superfamilies gives the wider, truer one.
+    """
+    correct = _correct(truth, predicted)
+    if groups is not None:
+        return bootstrap_mean(100 * correct, groups)
+    low, high = stats.binomtest(int(correct.sum()), len(correct)).proportion_ci(method="wilson")
+    return Estimate(accuracy(truth, predicted), float(100 * low), float(100 * high))
+
+
+def paired_gain(truth: Any, better: Any, worse: Any, groups: Any = None) -> Estimate:
+    """Return the points by which one method beats another on the same domains."""
+    return bootstrap_mean(100.0 * _correct(truth, better) - 100 * _correct(truth, worse), groups)
+
+
+def paired_p_value(truth: Any, one: Any, other: Any, groups: Any = None) -> float:
+    """Test two methods for equal accuracy, by swapping them at random within each group."""
+    sums, _ = _group_totals(1.0 * _correct(truth, one) - _correct(truth, other), groups)
+    sums = sums[sums != 0]
+    signs = np.random.default_rng(0).choice([-1, 1], size=(_RESAMPLES, len(sums)))
+    return float((1 + (np.abs(signs @ sums) >= abs(sums.sum())).sum()) / (1 + _RESAMPLES))
+
+
+def over_splits(values: Any) -> Estimate:
+    """Return the mean over repeated splits or draws, and the range in which 95% of them fall."""
+    values = np.asarray(values, dtype=float)
+    if len(values) < 2:
+        raise InputError("a spread needs at least two splits")
+    reach = stats.t.ppf(0.975, len(values) - 1) * values.std(ddof=1) * np.sqrt(1 + 1 / len(values))
+    return Estimate(*(float(values.mean() + step) for step in (0, -reach, reach)))
+
+
+def reliability(correct: Any, confidence: Any, bins: int = 10) -> pd.DataFrame:
+    """Bin predictions by stated ``confidence``, and give each bin's ``accuracy``, both 0 to 1."""
+    frame = pd.DataFrame({"confidence": np.asarray(confidence), "accuracy": np.asarray(correct)})
+    grouped = frame.groupby(np.minimum((frame["confidence"] * bins).astype(int), bins - 1))
+    return grouped.mean().assign(domains=grouped.size()).reset_index(drop=True)
+
+
+def calibration_error(correct: Any, confidence: Any, bins: int = 10) -> float:
+    """Return the expected calibration error: the mean gap between confidence and accuracy."""
+    table = reliability(correct, confidence, bins)
+    gaps = (table["confidence"] - table["accuracy"]).abs()
+    return float(np.average(gaps, weights=table["domains"]))

@@ -1,0 +1,137 @@
+"""Read the profile files of PSI-BLAST (``-out_ascii_pssm``) and MMseqs2 (``profile2pssm``)."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+
+from pscpred import InputError
+from pscpred.alphabet import AMINO_ACIDS, MAX_LENGTH, mask_unknown, tidy
+from pscpred.fasta import PathLike, open_text, refuse_other_formats
+from pscpred.profiles import Profile, Source
+
+QUERY_LINE = "# query: "  # `pscpred profile` adds it, since MMseqs2 lists only the consensus
+MMSEQS_TITLE = "Query profile of sequence"
+_TITLES = ("Last position-specific", MMSEQS_TITLE, QUERY_LINE)
+_MAX_TEXT = 200 * MAX_LENGTH
+
+
+def starts_like_pssm(start: str) -> bool:
+    """Tell from the start of a text whether it is a profile file."""
+    return start.lstrip().startswith(_TITLES)
+
+
+def read_pssm(path: PathLike, sequence: str | None = None) -> Profile:
+    """Read a file that holds one profile.
+
+    Parameters
+    ----------
+    sequence
+        The query. PSI-BLAST's residues must equal it. MMseqs2 lists the consensus, so only the
+        length can be checked; with no query known, the consensus takes its place.
+
+    Raises
+    ------
+    InputError
+        With the file and line, if the file is truncated, damaged or of another sequence.
+    """
+    with open_text(path) as text:
+        return parse_pssm(text.read(_MAX_TEXT + 1), path, sequence)
+
+
+def parse_pssm(text: str, path: PathLike, sequence: str | None = None) -> Profile:
+    """Do the work of :func:`read_pssm` on text; ``path`` names it in messages."""
+    if len(text) > _MAX_TEXT:
+        raise InputError(f"{path}: too large for a profile of at most {MAX_LENGTH:,} residues")
+    lines = text.split("\n")
+    header, order, source = _find_header(lines, path)
+    numbers, ended = [], False
+    for number in range(header + 1, len(lines)):
+        start = lines[number].lstrip()[:1]
+        if start == "K" and "Lambda" in lines[number]:
+            ended = True
+            break
+        if start == "Q" and lines[number].startswith(MMSEQS_TITLE):
+            raise InputError(f"{path}, line {number + 1}: a second profile; save one to a file")
+        if start:
+            numbers.append(number)
+
+    def refusal(row: int, cause: str) -> InputError:
+        line = numbers[min(row, len(numbers) - 1)] if numbers else header
+        return InputError(f"{path}, line {line + 1}: {cause}")
+
+    if not numbers:
+        raise refusal(0, "truncated: no scores follow the header")
+    # Scores under -9 can fill their column and run together, as in -10-11.
+    rows = "\n".join([lines[number] for number in numbers]).replace("-", " -").split("\n")
+    fields = max(22, len(rows[0].split()), len(rows[-1].split()))
+    try:
+        table = _table(rows, fields)
+    except ValueError:
+        row = next(index for index, line in enumerate(rows) if not _parses(line, fields))
+        raise refusal(row, "truncated or damaged row") from None
+    expected = np.arange(len(table)) + (source == "psiblast")
+    if (skips := np.flatnonzero(table["position"] != expected)).size:
+        raise refusal(skips[0], "a row is missing or out of order")
+    listed = table["residue"].tobytes().decode("latin-1").upper()
+    if stray := re.search("[^A-Z]", listed):
+        raise refusal(stray.start(), "not a residue letter")
+
+    if sequence is None and lines[0].startswith(QUERY_LINE):
+        sequence = lines[0].removeprefix(QUERY_LINE)
+    if sequence is None:
+        if source == "psiblast" and not ended:
+            raise refusal(len(rows), "truncated: the closing K and Lambda lines are missing")
+        return Profile(listed, table["scores"][:, order], source)
+    sequence = tidy(sequence)
+    if source == "psiblast":
+        pairs = zip(mask_unknown(listed), mask_unknown(sequence), strict=False)
+        for row, (found, given) in enumerate(pairs):
+            if found != given:
+                raise refusal(row, f"residue {row + 1} is {found}, but {given} in the sequence")
+    if len(listed) != len(sequence):
+        cause = f"{len(listed)} rows for {len(sequence)} residues: truncated, or another sequence"
+        raise refusal(len(sequence), cause)
+    return Profile(sequence, table["scores"][:, order], source)
+
+
+def _find_header(lines: list[str], path: PathLike) -> tuple[int, list[int], Source]:
+    for number, line in enumerate(lines[:20]):
+        words = line.split()
+        source: Source = "mmseqs" if words[:2] == ["Pos", "Cns"] else "psiblast"
+        letters = words[2:22] if source == "mmseqs" else words[:20]
+        if sorted(letters) == sorted(AMINO_ACIDS):
+            return number, [letters.index(letter) for letter in AMINO_ACIDS], source
+    refuse_other_formats(path, "\n".join(lines[:20]))
+    raise InputError(f"{path}, line 1: not a PSSM file: no header of twenty amino acids")
+
+
+def _table(rows: list[str], fields: int) -> np.ndarray:
+    # The last field is read, though not used, so that a row which lost one cannot pass.
+    layout = [("position", int), ("residue", "S1"), ("scores", np.int16, 20), ("last", "S1")]
+    return np.loadtxt(rows, layout, comments=None, usecols=[*range(22), fields - 1], ndmin=1)
+
+
+def _parses(row: str, fields: int) -> bool:
+    try:
+        return len(_table([row], fields)) == 1
+    except ValueError:
+        return False
+
+
+def pssm_files(folder: PathLike) -> Iterator[Path]:
+    """Yield the ``.pssm`` files of a folder, gzipped or not, in order of name."""
+    for path in sorted(Path(folder).iterdir()):
+        if path.name.lower().endswith((".pssm", ".pssm.gz")) and not path.name.startswith("."):
+            yield path
+
+
+def profile_id(path: PathLike) -> str:
+    """Return the id that a file's name gives its profile: the stem, with ``%`` escapes undone.
+
+    >>> profile_id("out/sp%7CP02144.pssm.gz")
+    'sp|P02144'
+    """
+    return unquote(Path(Path(path).name.removesuffix(".gz")).stem)

@@ -1,0 +1,96 @@
+"""Show results in a notebook, so that they read the same on the site, in JupyterLab and in a viewer.
+
+Needs IPython. Only the chapters import this module.
+"""
+
+import base64
+import inspect
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from pscpred import plots
+from pscpred.claims import Claim
+
+
+def _metadata(name: str | None, **more: Any) -> dict[str, Any]:
+    # "scrapbook" is where MyST-NB's glue looks, so a page in book/ can paste a named output.
+    return more | ({"scrapbook": {"name": name, "mime_prefix": ""}} if name else {})
+
+
+def say(text: str) -> None:
+    """Show Markdown prose that holds computed numbers."""
+    display({"text/markdown": inspect.cleandoc(text)}, raw=True)
+
+
+def table(
+    frame: pd.DataFrame | pd.Series,
+    caption: str,
+    digits: int | dict[str, int] = 1,
+    *,
+    index: bool = True,
+    name: str | None = None,
+    **metadata: Any,
+) -> None:
+    """Show a table under a plain-text caption. ``digits`` is for all columns, or by column."""
+    frame = pd.DataFrame(frame).astype(object)
+    for position, column in enumerate(frame.columns):
+        key = column[-1] if isinstance(column, tuple) else column
+        places = digits if isinstance(digits, int) else digits.get(key, 1)
+        frame.iloc[:, position] = [_cell(value, places) for value in frame.iloc[:, position]]
+    html = (
+        f'<p class="table-caption"><em>{escape(caption)}</em></p>\n'
+        f'<div class="table-scroll" tabindex="0" role="group" aria-label="{escape(caption)}">\n'
+        f"{frame.to_html(border=0, index=index, justify='left')}\n</div>"
+    )
+    display({"text/html": html}, raw=True, metadata=_metadata(name, **metadata))
+
+
+def _cell(value: Any, places: int) -> str:
+    if isinstance(value, tuple):
+        return f"{value:.{places}f}".replace(" to ", "\u00a0to\u00a0")
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, float | np.floating):
+        return f"{value:z,.{places}f}".replace("-", "−")
+    counted = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return f"{value:,}" if counted else str(value)
+
+
+def show(figure: Figure, caption: str, alt: str, *, name: str | None = None) -> None:
+    """Show a figure with a Markdown caption, and alt text for readers who cannot see it.
+
+    A summary of the plotted numbers is kept with it, so that a rerun notices a changed figure.
+    """
+    plotted = [
+        np.ma.masked_invalid(np.ma.asarray(values, dtype=float))
+        for axes in figure.axes
+        for values in (
+            *(line.get_xydata() for line in axes.lines),
+            *(image.get_array() for image in axes.images),
+            *(points.get_offsets() for points in axes.collections if axes.name != "3d"),
+            *(bars.datavalues for bars in axes.containers if hasattr(bars, "datavalues")),
+        )
+    ]
+    summary = [float(f"{abs(values).mean():.5g}") for values in plotted if values.count()]
+    metadata = _metadata(name, plotted=summary) | {"image/png": {"alt": alt}}
+    picture = base64.b64encode(plots.png(figure)).decode()
+    display({"image/png": picture, "text/plain": alt}, raw=True, metadata=metadata)
+    say(f'<div class="figure-caption">\n\n{inspect.cleandoc(caption)}\n\n</div>')
+
+
+def verdicts(claims: Iterable[Claim]) -> None:
+    """Show a chapter's claims. ``make refresh`` gathers them into ``data/verdicts.csv``."""
+    rows = [claim.row() for claim in claims]
+    caption = "The claims that this chapter tests. Brackets hold our 95% interval."
+    table(pd.DataFrame(rows).drop(columns="paper"), caption, index=False, claims=rows)
+
+
+def source(function: Callable[..., Any]) -> None:
+    """Show a function of the package as it is written."""
+    say(f"```python\n{inspect.cleandoc(chr(10) + inspect.getsource(function))}\n```")

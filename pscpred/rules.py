@@ -1,0 +1,111 @@
+"""The three classic rules that assign a vector to the nearest class."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pscpred import InputError
+
+
+class DistanceRule(ClassifierMixin, BaseEstimator):
+    """Choose the class whose mean, its *standard vector*, is nearest.
+
+    Parameters
+    ----------
+    metric
+        ``"hamming"`` is this field's name for the city-block distance, the sum of the absolute
+        differences. ``"euclidean"`` is the straight-line distance.
+
+    Attributes
+    ----------
+    means_
+        One standard vector for each class of ``classes_``.
+
+    Examples
+    --------
+    >>> rule = DistanceRule("hamming").fit([[0, 0], [2, 0], [5, 5]], ["a", "a", "b"])
+    >>> rule.distances([[1, 1]]).tolist()
+    [[1.0, 8.0]]
+    """
+
+    def __init__(self, metric: Literal["hamming", "euclidean"] = "euclidean") -> None:
+        self.metric = metric
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Average the vectors of each class."""
+        if self.metric not in ("hamming", "euclidean"):
+            raise InputError(f"metric must be hamming or euclidean, not {self.metric!r}")
+        X, y = validate_data(self, X, y)
+        self.classes_ = np.unique(y)
+        self.means_ = np.array([X[y == name].mean(axis=0) for name in self.classes_])
+        return self
+
+    def distances(self, X: Any) -> np.ndarray:
+        """Return each vector's distance to each class of ``classes_``."""
+        check_is_fitted(self)
+        metric = "cityblock" if self.metric == "hamming" else "euclidean"
+        return cdist(validate_data(self, X, reset=False), self.means_, metric)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the nearest class."""
+        nearest = self.distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+
+class ComponentCoupled(ClassifierMixin, BaseEstimator):
+    r"""Choose the class that is nearest once its own spread and correlations are allowed for.
+
+    The distance to a class with mean :math:`m` and covariance :math:`C` is
+    :math:`(x - m)^T C^{-1} (x - m) + \ln \det C`: a Gaussian discriminant with equal priors.
+
+    Notes
+    -----
+    Twenty shares that sum to one have only 19 free coordinates, and their covariance has no
+    inverse. Where every training row sums to one, the last column is therefore dropped.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Estimate each class's mean and covariance."""
+        X, y = validate_data(self, X, y, dtype=float)
+        self.classes_ = np.unique(y)
+        self.n_free_ = X.shape[1] - int(np.allclose(X.sum(axis=1), 1))
+        groups = [X[y == name, : self.n_free_] for name in self.classes_]
+        for name, group in zip(self.classes_, groups, strict=True):
+            if len(group) <= self.n_free_:
+                raise InputError(
+                    f"class {name} has {len(group)} members, too few for a covariance of "
+                    f"{self.n_free_} coordinates: it needs at least {self.n_free_ + 1}"
+                )
+            if np.linalg.matrix_rank(group - group.mean(axis=0)) < self.n_free_:
+                raise InputError(
+                    f"the covariance of class {name} has no inverse: too many of its members "
+                    "are copies, or one feature is constant or follows from the others"
+                )
+        self.means_ = np.array([group.mean(axis=0) for group in groups])
+        self.covariances_ = np.array([np.atleast_2d(np.cov(group.T)) for group in groups])
+        return self
+
+    def distances(self, X: Any) -> np.ndarray:
+        """Return each vector's distance to each class of ``classes_``."""
+        check_is_fitted(self)
+        free = validate_data(self, X, reset=False)[:, : self.n_free_]
+        offsets = (free[None] - self.means_[:, None]).transpose(0, 2, 1)
+        squares = (offsets * np.linalg.solve(self.covariances_, offsets)).sum(axis=1)
+        return squares.T + np.linalg.slogdet(self.covariances_).logabsdet
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the nearest class."""
+        nearest = self.distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+
+def classic_rules() -> dict[str, DistanceRule | ComponentCoupled]:
+    """Return the three rules that Gu compares, unfitted, by name."""
+    return {
+        "Hamming": DistanceRule("hamming"),
+        "Euclidean": DistanceRule("euclidean"),
+        "component-coupled": ComponentCoupled(),
+    }

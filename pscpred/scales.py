@@ -1,0 +1,50 @@
+"""Residue scales: one published number for each amino acid. The bibliography has the sources."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pscpred import InputError
+from pscpred.alphabet import AMINO_ACIDS
+
+
+def _scale(values: str) -> dict[str, float]:
+    return dict(zip(AMINO_ACIDS, map(float, values.split()), strict=True))
+
+
+KYTE_DOOLITTLE = _scale(
+    "1.8 -4.5 -3.5 -3.5 2.5 -3.5 -3.5 -0.4 -3.2 4.5 3.8 -3.9 1.9 2.8 -1.6 -0.8 -0.7 -0.9 -1.3 4.2"
+)
+SIDE_CHAIN_MASS = _scale("15 100 58 59 47 72 73 1 81 57 57 72 75 91 41 31 45 130 107 43")
+SCALES = {
+    "hydropathy (Kyte-Doolittle)": KYTE_DOOLITTLE,
+    "hydrophobicity (Eisenberg)": _scale(
+        ".62 -2.53 -.78 -.9 .29 -.85 -.74 .48 -.4 1.38 1.06 -1.5 .64 1.19 .12 -.18 -.05 .81 .26 "
+        "1.08"
+    ),
+    "hydrophilicity (Hopp-Woods)": _scale(
+        "-.5 3 .2 3 -1 .2 3 0 -.5 -1.8 -1.8 3 -1.3 -2.5 0 .3 -.4 -3.4 -2.3 -1.5"
+    ),
+    "helix propensity (Chou-Fasman)": _scale(
+        "1.42 .98 .67 1.01 .7 1.11 1.51 .57 1 1.08 1.21 1.16 1.45 1.13 .57 .77 .83 1.08 .69 1.06"
+    ),
+    "flexibility (Vihinen)": _scale(
+        ".984 1.008 1.048 1.068 .906 1.037 1.094 1.031 .95 .927 .935 1.102 .952 .915 1.049 1.046 "
+        ".997 .904 .929 .931"
+    ),
+    "side-chain mass": SIDE_CHAIN_MASS,
+    "charge": _scale("0 1 0 -1 0 0 -1 0 0 0 0 1 0 0 0 0 0 0 0 0"),
+}
+
+
+def as_array(scale: Mapping[str, float]) -> np.ndarray:
+    """Put a scale in the order of ``AMINO_ACIDS``."""
+    if missing := [letter for letter in AMINO_ACIDS if letter not in scale]:
+        raise InputError(f"the scale has no value for {', '.join(missing)}")
+    return np.array([scale[letter] for letter in AMINO_ACIDS], dtype=float)
+
+
+def standardised(scale: Mapping[str, float]) -> dict[str, float]:
+    """Shift and stretch a scale to mean 0 and standard deviation 1 over the twenty amino acids."""
+    values = as_array(scale)
+    return dict(zip(AMINO_ACIDS, (values - values.mean()) / values.std(), strict=True))

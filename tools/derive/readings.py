@@ -1,0 +1,40 @@
+"""ESM-2's view of each domain, pooled in every way that the search of chapter 14 compares."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pscpred import esm
+from pscpred.datasets import development_half
+from pscpred.embedding import pool
+from tools.derive import in_chunks
+
+LAYERS = {
+    "8M": (3, 4, 5, 6),
+    "35M": (6, 8, 10, 11, 12),
+    "150M": (10, 15, 20, 22, 24, 26, 27, 28, 29, 30),
+}
+
+
+def _summary(reading: esm.Reading) -> dict[Any, np.ndarray]:
+    pooled = {
+        (layer, name): values.astype(np.float16)
+        for layer, states in reading.states.items()
+        for name, values in pool(states).items()
+    }
+    return {**pooled, "contacts": reading.contacts.astype(np.float16)}
+
+
+def readings(size: str, frame: pd.DataFrame) -> list[list[dict[Any, np.ndarray]]]:
+    """Return, for each domain, the pooled layers and the contact map of each of its windows."""
+
+    def compute(chunk: list[str]) -> list[Any]:
+        return list(esm.read(chunk, size, _summary, layers=LAYERS[size], contacts=True))
+
+    found = {}
+    # The halves are cached apart, so the search and the final embedding share their work.
+    for _, half in frame.groupby(~development_half(frame)):
+        done = in_chunks(f"readings-{size}", compute, half["sequence"])
+        found.update(zip(half.index, done, strict=True))
+    return [found[index] for index in frame.index]

@@ -1,0 +1,55 @@
+"""``calpha-rule.csv``, ``calpha-agreement.csv`` and ``contents.csv``: secondary structure."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from pscpred import InputError
+from pscpred.datasets import load_astral
+from pscpred.secondary import Limits, agreement, assign, calibrate, contents
+from pscpred.stored import FOLDER, load_table
+from pscpred.structure_files import Chain, read_dssp, read_trace
+from pscpred.targets import CONTENTS
+from tools.derive import WORK, in_chunks
+
+OUTPUTS = [FOLDER / name for name in ("calpha-rule.csv", "calpha-agreement.csv", "contents.csv")]
+
+
+def _unpacked(archive: str, folder: str) -> Path:
+    if not (WORK / folder).exists():
+        if not (WORK / archive).exists():
+            raise InputError(f"save {WORK / archive}; data/README.md says where to get it")
+        shutil.unpack_archive(WORK / archive, WORK / "unpacking", filter="data")
+        (WORK / "unpacking" / folder).rename(WORK / folder)
+    return WORK / folder
+
+
+@cache
+def dssp_chains() -> list[Chain]:
+    """Return the longest chain of each DSSP file, in order of file name."""
+    files = sorted(_unpacked("dssp.tar.gz", "dssp").glob("*.dssp"))
+    return [max(read_dssp(path).values(), key=lambda chain: len(chain.states)) for path in files]
+
+
+def traced_states() -> dict[str, str]:
+    """Return the calibrated rule's states for every ASTRAL 1.75B domain that has a trace."""
+    limits = Limits(*load_table("calpha-rule.csv")["angstroms"])
+    folder = _unpacked("ca-traces.tar.gz", "profiles")
+    paths = {name: folder / f"{name}.ent.profile" for name in load_astral(four_classes=False)["id"]}
+    names = [name for name, path in paths.items() if path.exists() and path.stat().st_size]
+    traces = in_chunks("traces", lambda chunk: [read_trace(paths[n]) for n in chunk], names, 1000)
+    return {name: assign(trace, limits) for name, trace in zip(names, traces, strict=True)}
+
+
+def main() -> None:
+    chains = dssp_chains()
+    limits = calibrate(chains[::4])
+    pd.Series(limits._asdict(), name="angstroms").rename_axis("limit").to_csv(OUTPUTS[0])
+    parts = {"calibration": chains[::4], "held out": [c for n, c in enumerate(chains) if n % 4]}
+    tables = {name: agreement(part, limits).assign(files=len(part)) for name, part in parts.items()}
+    pd.concat(tables, names=["part", "dssp"]).to_csv(OUTPUTS[1])
+    rows = {name: contents(states) for name, states in traced_states().items()}
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=CONTENTS)
+    table.round(4).rename_axis("id").to_csv(OUTPUTS[2])
