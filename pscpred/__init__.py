@@ -10,3 +10,7 @@ CLASSES = ("all-alpha", "all-beta", "alpha/beta", "alpha+beta")
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause, in one line."""
+
+
+class InputWarning(UserWarning):
+    """Input that can be used, though not quite as it was given."""

@@ -3,10 +3,12 @@
 ``sccs`` is SCOP's code for class, fold, superfamily and family, and ``""`` where it is not known.
 """
 
+import re
 from typing import Literal
 from zlib import crc32
 
 import pandas as pd
+from scipy.io import loadmat
 
 from pscpred import CLASSES
 from pscpred.alphabet import tidy
@@ -14,6 +16,7 @@ from pscpred.downloads import fetch
 from pscpred.fasta import read_fasta
 from pscpred.identity import identity_filter
 from pscpred.labels import parse_class, scop_level
+from pscpred.profiles import Profile
 from pscpred.stored import load_pairs, load_table
 
 COLUMNS = ["id", "sequence", "class", "sccs"]
@@ -91,6 +94,23 @@ def load_25pdb() -> pd.DataFrame:
     frame["sequence"] = frame["sequence"].map(tidy)
     frame["class"] = frame["class"].map(parse_class)
     return frame.assign(sccs="")[COLUMNS]
+
+
+def load_25pdb_profiles() -> pd.DataFrame:
+    """Load the 1,329 domains of 25PDB that have other people's PSI-BLAST ``profile``.
+
+    The search settings are unknown. The sequences are the file's own, which can differ a little
+    from those of :func:`load_25pdb`.
+    """
+    cells = loadmat(fetch("25pdb-pssm.mat"), simplify_cells=True)["pdb25"]
+    rows = [
+        (cell["name"], sequence, Profile(sequence, cell["pssm62"], "psiblast"))
+        for cell in cells
+        if isinstance(cell, dict) and len(cell["pssm62"]) == len(cell["seq"]) > 0
+        for sequence in [re.sub("[a-z]", "C", cell["seq"])]  # lower case marks a disulphide
+    ]
+    frame = pd.DataFrame(rows, columns=["id", "sequence", "profile"])
+    return load_25pdb().drop(columns="sequence").merge(frame, on="id")[[*COLUMNS, "profile"]]
 
 
 def load_time_split() -> pd.DataFrame:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,10 @@ MODELS = {
 }
 WINDOW = 1022  # the longest piece that ESM-2 saw in training
 PROFILE_MODEL = "8M"
+Numbers = Literal["float32", "bfloat16", "int8"]
 _PACK_RESIDUES = 1024
+# Human ubiquitin: a small domain with a helix and both kinds of sheet.
+_ROUNDING_SAMPLE = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 
 
 class Reading(NamedTuple):
@@ -50,35 +53,63 @@ def windows(sequence: str) -> list[str]:
     return [sequence[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
 
 
+def fastest_numbers() -> Numbers:
+    """Return the quickest number type that this hardware has for large matrix products."""
+    import torch
+
+    if torch.cuda.is_available():
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return "int8" if torch.backends.cpu.get_cpu_capability().startswith("AVX") else "float32"
+
+
+class _Network(NamedTuple):
+    model: Any
+    tokens: np.ndarray  # of LETTERS, then of the start and the end of a sequence
+    products: list[list[Any]]  # by layer: into and out of attention, into and out of the hidden
+    dtype: Any  # of what goes into those products
+
+
 @cache
-def _load(size: str) -> tuple[Any, np.ndarray]:
+def _load(size: str, numbers: Numbers | None) -> _Network:
     if not is_installed():
         raise InputError('ESM-2 needs the esm extra: run pip install ".[esm]" in the repository')
     import torch
     from transformers import AutoTokenizer, EsmForMaskedLM
     from transformers.utils import logging
 
+    from pscpred.eight_bit import EightBitLinear
+
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        model = EsmForMaskedLM.from_pretrained(MODELS[size])
+        model = EsmForMaskedLM.from_pretrained(MODELS[size]).eval().requires_grad_(False)
         tokenizer = AutoTokenizer.from_pretrained(MODELS[size])
     except OSError as error:
         raise InputError(
             f"could not download {MODELS[size]} from huggingface.co; `--method sequence` "
             "needs no download"
         ) from error
+    numbers = numbers or fastest_numbers()
     if torch.cuda.is_available():
         model.cuda()
-        halve = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        halve = torch.cpu._is_avx512_bf16_supported()
-    # Only the large matrix products are halved; the running state stays in float32.
-    for module in model.esm.encoder.layer.modules():
-        if halve and isinstance(module, torch.nn.Linear):
-            module.bfloat16()
-    tokens = tokenizer.convert_tokens_to_ids([*LETTERS, "<cls>", "<eos>"])
-    return model.eval().requires_grad_(False), np.array(tokens)
+    # Only the large products are rounded; the running state stays in float32.
+    dtype = torch.bfloat16 if numbers == "bfloat16" else torch.float32
+    products = []
+    for layer in model.esm.encoder.layer:
+        block = layer.attention.self
+        for name in ("weight", "bias"):  # one product for query, key and value
+            parts = [getattr(each, name) for each in (block.query, block.key, block.value)]
+            getattr(block.query, name).data = torch.cat(parts)
+        rest = (layer.attention.output, layer.intermediate, layer.output)
+        linears = [block.query, *(each.dense for each in rest)]
+        products.append([EightBitLinear(x) if numbers == "int8" else x.to(dtype) for x in linears])
+    tokens = np.array(tokenizer.convert_tokens_to_ids([*LETTERS, "<cls>", "<eos>"]))
+    network = _Network(model, tokens, products, dtype)
+    if numbers == "int8":
+        _forward(network, [_ROUNDING_SAMPLE], [len(products)], contacts=False, residues=False)
+    return network
 
 
 def read(
@@ -89,6 +120,7 @@ def read(
     layers: Sequence[int] = (),
     contacts: bool = False,
     residues: bool = False,
+    numbers: Numbers | None = None,
 ) -> Iterator[list[Any]]:
     """Yield, for each sequence in order, ``summarise`` of each of its windows.
 
@@ -100,25 +132,28 @@ def read(
         The layers, counted from 1, whose output is wanted.
     contacts, residues
         Whether the contact map, and the probabilities of the amino acids, are wanted.
+    numbers
+        The number type of the large products; by default, :func:`fastest_numbers`.
     """
+    network = _load(size, numbers)
     pieces = [(i, piece) for i, whole in enumerate(checked(sequences)) for piece in windows(whole)]
     ends = np.cumsum([len(piece) for _, piece in pieces]) // _PACK_RESIDUES
     packs = np.split(np.arange(len(pieces)), np.flatnonzero(np.diff(ends)) + 1)
     summaries = (
         summarise(reading)
         for pack in packs
-        for reading in _forward(size, [pieces[i][1] for i in pack], layers, contacts, residues)
+        for reading in _forward(network, [pieces[i][1] for i in pack], layers, contacts, residues)
     )
     for _, group in groupby(zip(pieces, summaries, strict=True), key=lambda pair: pair[0][0]):
         yield [summary for _, summary in group]
 
 
 def _forward(
-    size: str, pieces: list[str], layers: Sequence[int], contacts: bool, residues: bool
+    network: _Network, pieces: list[str], layers: Sequence[int], contacts: bool, residues: bool
 ) -> list[Reading]:
-    model, tokens = _load(size)
     import torch
 
+    model, tokens, products, dtype = network
     config, device = model.config, model.device
     heads, sizes = config.num_attention_heads, [len(piece) + 2 for piece in pieces]
     ids = np.concatenate([tokens[[-2, *encode(piece).tolist(), -1]] for piece in pieces])
@@ -140,12 +175,9 @@ def _forward(
     kept = {}
     depth = config.num_hidden_layers if contacts or residues else max(layers)
     for index, layer in enumerate(model.esm.encoder.layer[:depth]):
-        block, dtype = layer.attention.self, layer.output.dense.weight.dtype
+        into_attention, out_of_attention, into_hidden, out_of_hidden = products[index]
         normed = layer.attention.LayerNorm(state).to(dtype)
-        query, key, value = (
-            linear(normed).view(-1, heads, head_width)
-            for linear in (block.query, block.key, block.value)
-        )
+        query, key, value = into_attention(normed).view(-1, 3, heads, head_width).unbind(1)
         projected = (rotated(query * head_width**-0.5), rotated(key), value)
         mixed = []
         for piece, (q, k, v) in enumerate(
@@ -155,9 +187,9 @@ def _forward(
             mixed.append((attention @ v).transpose(0, 1))
             if contacts:
                 maps[piece] += _contact_evidence(attention, head_weights[index])
-        state += layer.attention.output.dense(torch.cat(mixed).flatten(1))
-        hidden = layer.intermediate.dense(layer.LayerNorm(state).to(dtype))
-        state += layer.output.dense(torch.nn.functional.gelu(hidden))
+        state += out_of_attention(torch.cat(mixed).flatten(1))
+        hidden = into_hidden(layer.LayerNorm(state).to(dtype))
+        state += out_of_hidden(torch.nn.functional.gelu(hidden))
         if index + 1 in layers:
             kept[index + 1] = state.cpu().numpy().copy()
 

@@ -58,6 +58,23 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
+class _Replay(io.TextIOBase):
+    def __init__(self, start: str, rest: TextIO) -> None:
+        self._start, self._rest = io.StringIO(start), rest
+
+    def read(self, size: int | None = -1) -> str:
+        return self._start.read(size) or self._rest.read(size or -1)
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        return self._start.readline(size) or self._rest.readline(size)
+
+
+def peek(text: TextIO) -> tuple[str, io.TextIOBase]:
+    """Return the first lines of a stream, and a stream that still has them. A pipe cannot rewind."""
+    start = text.read(4096) + text.readline(_MAX_RECORD_TEXT)
+    return start, _Replay(start, text)
+
+
 def refuse_other_formats(path: PathLike, start: str) -> None:
     """Name the format, if the start of a file shows it to be one often given by mistake."""
     for pattern, name in _OTHER_FORMATS.items():
@@ -78,7 +95,7 @@ def read_fasta(path: PathLike) -> Iterator[Record]:
         yield from parse_fasta(text, path)
 
 
-def parse_fasta(text: TextIO, path: PathLike) -> Iterator[Record]:
+def parse_fasta(text: TextIO | io.TextIOBase, path: PathLike) -> Iterator[Record]:
     """Yield the records of an open text stream; ``path`` names it in messages."""
     pending, started = "\n", False
     while block := text.read(_BLOCK):

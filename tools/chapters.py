@@ -28,6 +28,7 @@ def rerun(path: Path) -> NotebookNode:
     """Execute a chapter, and return it with nothing in it that differs from run to run."""
     notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
+    client.extra_arguments = ["--log-level=ERROR"]
     client.execute(cwd=path.parent)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:

@@ -13,7 +13,7 @@ from tools.derive import in_chunks
 LAYERS = {
     "8M": (3, 4, 5, 6),
     "35M": (6, 8, 10, 11, 12),
-    "150M": (10, 15, 20, 22, 24, 26, 27, 28, 29, 30),
+    "150M": (12, 18, 22, 24, 26, 28, 29, 30),
 }
 
 
@@ -32,9 +32,9 @@ def readings(size: str, frame: pd.DataFrame) -> list[list[dict[Any, np.ndarray]]
     def compute(chunk: list[str]) -> list[Any]:
         return list(esm.read(chunk, size, _summary, layers=LAYERS[size], contacts=True))
 
-    found = {}
-    # The halves are cached apart, so the search and the final embedding share their work.
-    for _, half in frame.groupby(~development_half(frame)):
-        done = in_chunks(f"readings-{size}", compute, half["sequence"])
-        found.update(zip(half.index, done, strict=True))
-    return [found[index] for index in frame.index]
+    found: dict[str, Any] = {}
+    # The development half is cached apart, so the search and the final embedding share its work.
+    for part in (frame[development_half(frame) & (frame["set"] == "D8244")], frame):
+        fresh = [sequence for sequence in part["sequence"].unique() if sequence not in found]
+        found.update(zip(fresh, in_chunks(f"readings-{size}", compute, fresh), strict=True))
+    return [found[sequence] for sequence in frame["sequence"]]
