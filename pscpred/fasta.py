@@ -70,7 +70,7 @@ class _Replay(io.TextIOBase):
 
 
 def peek(text: TextIO) -> tuple[str, io.TextIOBase]:
-    """Return the first lines of a stream, and a stream that still has them. A pipe cannot rewind."""
+    """Return a stream's first lines, and a stream that still has them. A pipe cannot rewind."""
     start = text.read(4096) + text.readline(_MAX_RECORD_TEXT)
     return start, _Replay(start, text)
 

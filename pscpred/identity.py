@@ -29,6 +29,7 @@ def similar_pairs(
     *,
     jobs: int = -1,
     progress: bool = False,
+    max_evalue: float = MAX_EVALUE,
 ) -> pd.DataFrame:
     """Align every pair of sequences, and list those with an E-value under 1e-5.
 
@@ -40,6 +41,8 @@ def similar_pairs(
         Threads to use; -1 is one per core.
     progress
         Show a bar on standard error, if that is a terminal.
+    max_evalue
+        Raise it to list doubtful hits too.
 
     Returns
     -------
@@ -62,7 +65,7 @@ def similar_pairs(
         scores = np.array([hit.score for hit in _ALIGNER.align(query, database, start=start)])
         evalues = _K * len(query) * lengths[start:] * np.exp(-_LAMBDA * scores)
         rows = []
-        for hit in np.flatnonzero(evalues < MAX_EVALUE):
+        for hit in np.flatnonzero(evalues < max_evalue):
             second = order[start + hit]
             pair = (second, first) if others is None and second < first else (first, second)
             rows.append((*pair, _aligned_identity(query, targets[second]), evalues[hit]))

@@ -1,4 +1,4 @@
-"""Show results in a notebook, so that they read the same on the site, in JupyterLab and in a viewer.
+"""Show results in a notebook, to read the same on the site, in JupyterLab and in a viewer.
 
 Needs IPython. Only the chapters import this module.
 """
