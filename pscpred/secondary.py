@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
+from pscpred import InputError
+from pscpred.stored import load_table
 from pscpred.structure_files import Chain
 
 STATES = {"H": "helix", "P": "parallel", "A": "antiparallel", "-": "other"}
@@ -27,6 +29,11 @@ class Limits(NamedTuple):
     antiparallel: float = 5.5
     parallel_flank: float = 6.0  # and the two pairs beside them, on average, closer than this
     antiparallel_flank: float = 6.0
+
+
+def calibrated_limits() -> Limits:
+    """Return the limits that :func:`calibrate` found on a quarter of our DSSP files."""
+    return Limits(**load_table("calpha-rule.csv").set_index("limit")["angstroms"].to_dict())
 
 
 def assign(coordinates: np.ndarray, limits: Limits) -> str:
@@ -95,6 +102,10 @@ def contents(states: str, window: int = 10) -> np.ndarray:
     >>> contents("H-H-H-", window=2).tolist()
     [0.5, 0.0, 0.0]
     """
+    if not states or set(states) - set(STATES):
+        raise InputError("states must be one or more of the letters H, P, A and -")
+    if window < 1:
+        raise InputError(f"the window must be at least 1 residue, not {window}")
     marks = np.array(list(states))[:, None] == np.array(list("HPA"))
     shares = sliding_window_view(marks, min(window, len(states)), axis=0).mean(axis=2)
     return np.sqrt((shares**2).mean(axis=0))

@@ -4,12 +4,15 @@ The paper's equation 2 is missing from our copy, so the targets are our reconstr
 prose: a contrast of secondary structure contents, plus a shift for each class that sets its sign.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pscpred import CLASSES, InputError
+from pscpred.datasets import load_astral, load_d1185, load_d8244
+from pscpred.stored import load_table
 
 DIMENSIONS = ("x", "y1", "y2", "z")
 CONTENTS = ("helix", "parallel", "antiparallel")
@@ -46,6 +49,31 @@ def structure_targets(contents: Any, classes: Any, typical: pd.DataFrame) -> np.
     departure = np.asarray(contents, dtype=float) - typical.loc[list(classes)].to_numpy()
     shifted = signs + np.nan_to_num(departure) @ CONTRASTS.to_numpy()
     return signs * np.maximum(signs * shifted, _SMALLEST_TARGET)
+
+
+def domain_contents(frame: pd.DataFrame) -> pd.DataFrame:
+    """Look up each domain's three contents by ``id``: NaN for one that has no C-alpha trace."""
+    return load_table("contents.csv").set_index("id").reindex(frame["id"]).set_axis(frame.index)
+
+
+@cache
+def typical_contents() -> pd.DataFrame:
+    """Return each class's mean contents, over traced ASTRAL domains outside D8244 and D1185.
+
+    Leaving those out keeps a test domain's structure from reaching any training target.
+    """
+    astral = load_astral()
+    others = astral[~astral["id"].isin([*load_d8244()["id"], *load_d1185()["id"]])]
+    return domain_contents(others).groupby(others["class"]).mean().loc[list(CLASSES)]
+
+
+def domain_targets(frame: pd.DataFrame) -> np.ndarray:
+    """Return the book's N x 4 targets for a frame with the columns ``id`` and ``class``.
+
+    A domain with no trace gets the fixed target of its class. Each row depends on its own domain
+    alone, so the array can be cut up for cross-validation.
+    """
+    return structure_targets(domain_contents(frame), frame["class"], typical_contents())
 
 
 def classify(scores: np.ndarray) -> np.ndarray:

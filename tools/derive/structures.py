@@ -8,8 +8,8 @@ import pandas as pd
 
 from pscpred import InputError
 from pscpred.datasets import load_astral
-from pscpred.secondary import Limits, agreement, assign, calibrate, contents
-from pscpred.stored import FOLDER, load_table
+from pscpred.secondary import agreement, assign, calibrate, calibrated_limits, contents
+from pscpred.stored import FOLDER
 from pscpred.structure_files import Chain, read_dssp, read_trace
 from pscpred.targets import CONTENTS
 from tools.derive import WORK, in_chunks
@@ -35,7 +35,7 @@ def dssp_chains() -> list[Chain]:
 
 def traced_states() -> dict[str, str]:
     """Return the calibrated rule's states for every ASTRAL 1.75B domain that has a trace."""
-    limits = Limits(*load_table("calpha-rule.csv")["angstroms"])
+    limits = calibrated_limits()
     folder = _unpacked("ca-traces.tar.gz", "profiles")
     paths = {name: folder / f"{name}.ent.profile" for name in load_astral(four_classes=False)["id"]}
     names = [name for name, path in paths.items() if path.exists() and path.stat().st_size]
