@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pscpred import InputError
+
 
 def forward_selection(features: np.ndarray, target: np.ndarray, count: int) -> np.ndarray:
     """Order ``count`` columns, each the one that most lowers the squared error given those before.
@@ -14,8 +16,11 @@ def forward_selection(features: np.ndarray, target: np.ndarray, count: int) -> n
     >>> forward_selection(columns, np.array([1, 2, 3, 4]), 1).tolist()
     [1]
     """
+    if not 0 < count <= features.shape[1]:
+        raise InputError(f"cannot choose {count} of {features.shape[1]} columns")
     centred = features - features.mean(axis=0)
-    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+    sizes = np.linalg.norm(centred, axis=0)
+    centred /= np.where(sizes > 1e-10, sizes, np.inf)  # what is left of a constant is rounding
     gram, covariance = centred.T @ centred, centred.T @ target
     variance = gram.diagonal().copy()
     factor = np.zeros((count, len(gram)))
@@ -23,7 +28,8 @@ def forward_selection(features: np.ndarray, target: np.ndarray, count: int) -> n
     for step in range(count):
         gain = np.where(variance > 1e-10, covariance**2 / np.maximum(variance, 1e-10), -1.0)
         gain[chosen] = -np.inf
-        best = int(gain.argmax())
+        # Of columns that tie, take the first, whatever this machine's rounding makes of them.
+        best = int(np.argmax(gain >= gain.max() - 1e-6 * abs(gain.max())))
         chosen.append(best)
         if gain[best] >= 0:
             size = np.sqrt(variance[best])

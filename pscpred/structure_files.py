@@ -13,6 +13,7 @@ from pscpred import InputError
 from pscpred.fasta import PathLike, open_text
 
 _BOND = 3.8  # angstroms from one C-alpha atom to the next
+_COORDINATE = re.compile(r" *-?\d+\.\d")
 
 
 class Chain(NamedTuple):
@@ -36,12 +37,20 @@ def read_trace(path: PathLike) -> np.ndarray:
     points = [_BOND * np.array(point) for point in ((-1.34, 0.94, 0), (-1, 0, 0), (0, 0, 0))]
     for number, fields in rows:
         try:
-            r, theta, phi = np.array(fields[1:], dtype=float) * (1, np.pi / 180, np.pi / 180)
+            r, theta, phi = (float(field) for field in fields[1:])
         except ValueError:
             raise InputError(f"{path}, line {number}: expected chain, r, theta, phi") from None
+        if not (0 < r < np.inf and 0 <= theta <= 180 and abs(phi) <= 360):
+            raise InputError(
+                f"{path}, line {number}: r must be positive, and theta and phi angles in degrees"
+            )
+        theta, phi = np.radians([theta, phi])
         x = _unit(points[-1] - points[-2])
         back = points[-3] - points[-2]
-        y = _unit(back - (back @ x) * x)
+        across = back - (back @ x) * x
+        if across @ across < 1e-12:
+            raise InputError(f"{path}, line {number}: the three atoms before it lie in a line")
+        y = _unit(across)
         z = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
         direction = np.sin(theta) * (np.cos(phi) * x + np.sin(phi) * y) + np.cos(theta) * z
         points.append(points[-1] + r * direction)
@@ -72,7 +81,8 @@ def read_dssp(path: PathLike) -> dict[str, Chain]:
     for number, line in enumerate(lines[header + 1 :], start=header + 2):
         if not line.strip() or line[13:14] == "!":
             continue
-        if len(line) < x_at + 21 or not re.fullmatch(r"[-\d. ]+", line[x_at : x_at + 21]):
+        fields = [line[at : at + 7] for at in range(x_at, x_at + 21, 7)]
+        if len(fields[2]) < 7 or not all(map(_COORDINATE.fullmatch, fields)):
             raise InputError(f"{path}, line {number}: truncated or damaged row")
         bridges = line[23:25].strip()
         if line[16] != "E":
@@ -80,10 +90,13 @@ def read_dssp(path: PathLike) -> dict[str, Chain]:
         elif bridges or state not in "PA":
             state = "P" if bridges.islower() else "A"
         residue = "C" if line[13].islower() else line[13]  # lower case marks a disulphide
-        place = [float(line[at : at + 7]) for at in range(x_at, x_at + 21, 7)]
+        place = [float(field) for field in fields]
         rows.setdefault(line[11], []).append((residue, state, place))
     if not rows:
         raise InputError(f"{path}, line {header + 1}: truncated: no residues follow the header")
+    total = re.search(r"^ *(\d+).*TOTAL NUMBER OF RESIDUES", "\n".join(lines[:header]), re.M)
+    if total and (found := sum(map(len, rows.values()))) != int(total[1]):
+        raise InputError(f"{path}: the header counts {total[1]} residues, but {found} follow")
     columns = {name: list(zip(*chain, strict=True)) for name, chain in rows.items()}
     return {
         name: Chain("".join(residues), "".join(states), np.array(places))

@@ -22,44 +22,62 @@ def raise_targets(targets: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     return signs * np.maximum(np.abs(targets), signs * fitted)
 
 
-class _Dimension(NamedTuple):
-    """One score's least-squares problem, with the work that both rounds share done once."""
+class _LeastSquares:
+    """One score's regression, with the work that both rounds share done once."""
 
-    rows: np.ndarray
-    columns: np.ndarray
-    targets: np.ndarray
-    design: np.ndarray  # a column of ones, then the features, centred
-    means: np.ndarray
-    whitening: np.ndarray  # design @ whitening has orthonormal columns
+    def __init__(self, features: np.ndarray, targets: np.ndarray) -> None:
+        self.targets, self.means = targets, features.mean(axis=0)
+        self.design = np.column_stack([np.ones(len(features)), features - self.means])
+        self.whitening = _whitening(self.design)  # design @ whitening is an orthonormal basis
 
-    def solve(self, targets: np.ndarray) -> np.ndarray:
-        return self.whitening @ (self.whitening.T @ (self.design.T @ targets))
+    def coefficients(self, rounds: int, counts: Sequence[int] | None = None) -> np.ndarray:
+        """Return the intercept and weights; given ``counts``, a row for each such first few."""
+        width = self.design.shape[1]
+        in_use = np.arange(width) <= np.array(width if counts is None else counts)[..., None]
 
-    def coefficients(self, rounds: int, width: int) -> np.ndarray:
-        solution = self.solve(self.targets)
+        def solve(targets: np.ndarray) -> np.ndarray:
+            return (in_use * (targets @ self.design @ self.whitening)) @ self.whitening.T
+
+        solution = solve(self.targets)
         if rounds == 2:
-            solution = self.solve(raise_targets(self.targets, self.design @ solution))
-        full = np.zeros(1 + width)
-        full[0], full[1 + self.columns] = solution[0] - self.means @ solution[1:], solution[1:]
-        return full
+            solution = solve(raise_targets(self.targets, solution @ self.design.T))
+        solution[..., 0] -= solution[..., 1:] @ self.means
+        return solution
 
     def leave_one_out(self, rounds: int) -> np.ndarray:
+        """Return each row's score under the fit to all the other rows."""
         basis = self.design @ self.whitening
         fitted = basis @ (basis.T @ self.targets)
-        leverage = np.einsum("ij,ij->i", basis, basis)
-        if leverage.max() > 1 - 1e-8:
-            raise InputError("one domain alone fixes a coefficient, so it cannot be left out")
-        missed = (self.targets - fitted) / (1 - leverage)
-        if rounds == 1:
-            return self.targets - missed
-        scores = np.empty(len(basis))
-        for start in range(0, len(basis), 256):  # the whole hat matrix would not stay in cache
-            block = slice(start, start + 256)
-            hat = basis[block] @ basis.T
-            np.fill_diagonal(hat[:, block], 0)
-            second = raise_targets(self.targets, fitted - hat * missed[block, None])
-            scores[block] = np.einsum("ij,ij->i", hat, second)
-        return scores / (1 - leverage)
+        slack = 1 - np.einsum("ij,ij->i", basis, basis)
+        alone = np.flatnonzero(slack < 1e-4)
+        slack[alone] = 1
+        missed = (self.targets - fitted) / slack
+        scores = self.targets - missed
+        if rounds == 2:
+            # With each row's sign folded into the hat matrix, raising a target is one maximum.
+            signs = np.sign(self.targets)
+            signed = signs[:, None] * basis
+            for start in range(0, len(basis), 256):  # blocks bound the memory
+                block = slice(start, start + 256)
+                hat = basis[block] @ signed.T
+                np.fill_diagonal(hat[:, block], 0)
+                for row, weights in enumerate(hat, start):
+                    raised = np.maximum(
+                        signs * self.targets, signs * fitted - missed[row] * weights
+                    )
+                    scores[row] = weights @ raised / slack[row]
+        for row in alone:  # it fixes a coefficient by itself, and the closed form would be 0 / 0
+            rest = _LeastSquares(
+                np.delete(self.design[:, 1:], row, 0), np.delete(self.targets, row)
+            )
+            scores[row] = self.design[row] @ rest.coefficients(rounds)
+        return scores
+
+
+class _Dimension(NamedTuple):
+    rows: np.ndarray
+    columns: np.ndarray
+    regression: _LeastSquares
 
 
 class TwoRoundRegression(ClassifierMixin, BaseEstimator):
@@ -115,6 +133,16 @@ class TwoRoundRegression(ClassifierMixin, BaseEstimator):
             raise InputError(f"rounds must be 1 or 2, not {self.rounds}")
         if self.n_features is not None and not 0 < self.n_features <= X.shape[1]:
             raise InputError(f"n_features must be from 1 to {X.shape[1]}, not {self.n_features}")
+        if self.columns is not None:
+            if self.n_features is not None:
+                raise InputError("give n_features or columns, not both")
+            lists = [list(each) for each in self.columns]
+            if len(lists) != 4 or not all(
+                0 < len(each) == len(set(each) & set(range(X.shape[1]))) for each in lists
+            ):
+                raise InputError(
+                    f"columns must be four lists of distinct positions under {X.shape[1]}"
+                )
         for index, name in enumerate(DIMENSIONS):
             rows = np.flatnonzero(signs[:, index])
             columns = np.asarray(range(X.shape[1]) if self.columns is None else self.columns[index])
@@ -126,26 +154,23 @@ class TwoRoundRegression(ClassifierMixin, BaseEstimator):
                     f"score {name} has {len(rows)} domains for {len(columns) + 1} coefficients; "
                     "use more domains, or fewer features"
                 )
-            features = features.take(columns, axis=1)
-            means = features.mean(axis=0)
-            design = np.column_stack([np.ones(len(rows)), features - means])
-            yield _Dimension(rows, columns, aims, design, means, _whitening(design))
+            yield _Dimension(rows, columns, _LeastSquares(features.take(columns, axis=1), aims))
 
     def fit(self, X: Any, y: Any, targets: Any = None) -> Self:
         """Fit both rounds. ``targets`` has a row of four per domain; the default is the signs."""
         X, y = validate_data(self, X, y, dtype=float)
-        self.classes_ = np.unique(y)
-        fits = [
-            (each.coefficients(self.rounds, X.shape[1]), each.columns)
-            for each in self._dimensions(X, y, targets)
-        ]
-        self.matrix_ = np.array([coefficients for coefficients, _ in fits])
-        self.columns_ = [columns for _, columns in fits]
+        matrix, chosen = np.zeros((4, 1 + X.shape[1])), []
+        for row, (_, columns, regression) in zip(
+            matrix, self._dimensions(X, y, targets), strict=True
+        ):
+            row[np.append(0, 1 + columns)] = regression.coefficients(self.rounds)
+            chosen.append(columns)
+        self.classes_, self.matrix_, self.columns_ = np.unique(y), matrix, chosen
         return self
 
     def structure_scores(self, X: Any) -> np.ndarray:
         """Return x, y1, y2 and z for each domain."""
-        check_is_fitted(self)
+        check_is_fitted(self, "matrix_")
         return self.matrix_[:, 0] + validate_data(self, X, reset=False) @ self.matrix_[:, 1:].T
 
     def predict(self, X: Any) -> np.ndarray:
@@ -162,16 +187,39 @@ class TwoRoundRegression(ClassifierMixin, BaseEstimator):
             raise InputError("the closed-form jackknife needs fixed columns, not n_features")
         X, y = validate_data(TwoRoundRegression(), X, y, dtype=float)
         scores = np.empty((len(X), 4))
-        for index, each in enumerate(self._dimensions(X, y, targets)):
-            coefficients = each.coefficients(self.rounds, X.shape[1])
-            scores[:, index] = coefficients[0] + X @ coefficients[1:]
-            scores[each.rows, index] = each.leave_one_out(self.rounds)
+        for index, (rows, columns, regression) in enumerate(self._dimensions(X, y, targets)):
+            # Leaving out a domain that a score is not fitted on changes nothing.
+            coefficients = regression.coefficients(self.rounds)
+            scores[:, index] = coefficients[0] + X.take(columns, axis=1) @ coefficients[1:]
+            scores[rows, index] = regression.leave_one_out(self.rounds)
         return scores
+
+    def predict_by_count(
+        self, X: Any, y: Any, new: Any, counts: Sequence[int], targets: Any = None
+    ) -> np.ndarray:
+        """Train on ``X`` and classify ``new``, a row for each of ``counts``, at one fit's cost.
+
+        A row uses only that many features for each score: the first in the order of ``columns``,
+        or of the selection that ``n_features`` asks for.
+        """
+        checker = TwoRoundRegression()
+        X, y = validate_data(checker, X, y, dtype=float)
+        new = validate_data(checker, new, reset=False)
+        scores = np.empty((len(counts), len(new), 4))
+        for index, (_, columns, regression) in enumerate(self._dimensions(X, y, targets)):
+            if not all(0 < count <= len(columns) for count in counts):
+                raise InputError(f"counts must be from 1 to {len(columns)}")
+            coefficients = regression.coefficients(self.rounds, counts)
+            scores[:, :, index] = coefficients[:, :1] + coefficients[:, 1:] @ new[:, columns].T
+        return np.array([classify(each) for each in scores])
 
 
 def _whitening(design: np.ndarray) -> np.ndarray:
+    """Run Gram-Schmidt on inner products. A column that follows from earlier ones gets zeros."""
     gram = design.T @ design
-    norms = np.sqrt(np.where(gram.diagonal() > 1e-20, gram.diagonal(), np.inf))
-    values, vectors = np.linalg.eigh(gram / np.outer(norms, norms))
-    real = values > 1e-11 * values[-1]  # the rest are features that follow from others
-    return vectors[:, real] / np.sqrt(values[real]) / norms[:, None]
+    weights = np.zeros_like(gram)
+    for k, products in enumerate(gram):
+        shared = weights[:k, :k] @ products[:k]
+        if (left := products[k] - shared @ shared) > 1e-10 * products[k] + 1e-20:
+            weights[k, : k + 1] = np.append(-shared @ weights[:k, :k], 1) / np.sqrt(left)
+    return weights.T
