@@ -63,8 +63,8 @@ class Composition(FixedFeatures):
 class Autocorrelation(FixedFeatures):
     r"""How a property of the residues repeats along the chain.
 
-    With :math:`h_j` the property of residue :math:`j`, the value at lag :math:`k` is
-    :math:`\frac{1}{L-k} \sum_{j=1}^{L-k} h_j h_{j+k}`. Pairs with an unknown residue are left out
+    With :math:`h_j` the property of residue :math:`j`, the value at lag :math:`d` is
+    :math:`\frac{1}{L-d} \sum_{j=1}^{L-d} h_j h_{j+d}`. Pairs with an unknown residue are left out
     of both the sum and the count, and a lag with no pair gives 0.
 
     Parameters
@@ -91,8 +91,8 @@ class Autocorrelation(FixedFeatures):
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
         """Return one row of ``lags`` values per sequence."""
-        if self.lags < 1:
-            raise InputError(f"lags must be at least 1, not {self.lags}")
+        if not isinstance(self.lags, int | np.integer) or self.lags < 1:
+            raise InputError(f"lags must be a whole number from 1 up, not {self.lags}")
         scale = np.append(as_array(KYTE_DOOLITTLE if self.scale is None else self.scale), 0.0)
         rows = []
         for batch in batches(checked(X)):

@@ -65,8 +65,11 @@ class GuClassifier(ClassifierMixin, BaseEstimator):
         """Count the pairs of each class, over all its sequences together."""
         sequences, y = np.array(checked(X), dtype=object), column_or_1d(y)
         check_consistent_length(sequences, y)
-        if len(self.distances) == 0 or any(d != int(d) or d < 0 for d in self.distances):
-            raise InputError(f"distances must be whole numbers from 0 up, not {self.distances}")
+        given = np.asarray(self.distances)
+        if given.ndim != 1 or given.dtype.kind not in "iu" or not given.size or given.min() < 0:
+            raise InputError(f"distances must list whole numbers from 0 up, not {self.distances}")
+        if pd.isna(y).any():
+            raise InputError(f"sequence {pd.isna(y).argmax() + 1} has no class")
         self.classes_ = np.unique(y)
         self.distances_ = [int(d) for d in self.distances]
         self.distances_ += [-d for d in self.distances_ if d and self.two_sided]
@@ -103,6 +106,8 @@ class GuClassifier(ClassifierMixin, BaseEstimator):
     def table(self, name: str, distance: int) -> pd.DataFrame:
         """Return one class's probabilities at one distance; each row is a condition."""
         check_is_fitted(self)
+        if name not in self.classes_ or distance not in self.distances_:
+            raise InputError(f"the model has no table for class {name} at distance {distance}")
         values = self.conditionals_[
             list(self.classes_).index(name), self.distances_.index(distance)
         ]

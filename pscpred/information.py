@@ -31,7 +31,9 @@ def pair_counts(sequences: Sequence[str], distance: int, boundary: Boundary) -> 
 
 def conditionals(counts: np.ndarray, smoothing: float) -> np.ndarray:
     """Turn counts into probabilities that sum to one along each row (Gu's equation 7)."""
-    if smoothing < 0 or (counts + smoothing).min() <= 0:
+    if not 0 <= smoothing < np.inf:
+        raise InputError(f"smoothing must be a number from 0 up, not {smoothing}")
+    if (counts + smoothing).min() == 0:
         raise InputError(
             "smoothing must be above 0 unless every pair occurs in every class, since a "
             "probability of 0 has infinite information content"

@@ -42,12 +42,17 @@ def accuracy(truth: Any, predicted: Any) -> float:
     return float(100 * _correct(truth, predicted).mean())
 
 
+def class_order(labels: Any) -> list[Any]:
+    """List the distinct labels: the four classes in their usual order, then any others, sorted."""
+    seen = set(labels)
+    return [name for name in CLASSES if name in seen] + sorted(seen - set(CLASSES))
+
+
 def confusion(truth: Any, predicted: Any) -> pd.DataFrame:
     """Count the domains of each true class (row) given each predicted class (column)."""
     _correct(truth, predicted)
     counts = pd.crosstab(np.asarray(truth), np.asarray(predicted))
-    seen = {*counts.index, *counts.columns}
-    names = [name for name in CLASSES if name in seen] + sorted(seen - set(CLASSES))
+    names = class_order([*counts.index, *counts.columns])
     counts = counts.reindex(index=names, columns=names, fill_value=0)
     return counts.rename_axis(index="true", columns="predicted")
 
@@ -88,6 +93,10 @@ def gc2(truth: Any, predicted: Any) -> float:
 
 
 def _group_totals(values: np.ndarray, groups: Any) -> tuple[np.ndarray, np.ndarray]:
+    if not len(values):
+        raise InputError("there are no values to resample")
+    if groups is not None and (len(groups) != len(values) or pd.isna(np.asarray(groups)).any()):
+        raise InputError(f"each of the {len(values)} values needs one group")
     codes = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
     return np.bincount(codes, values), np.bincount(codes)
 

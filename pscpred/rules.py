@@ -59,13 +59,22 @@ class ComponentCoupled(ClassifierMixin, BaseEstimator):
     r"""Choose the class that is nearest once its own spread and correlations are allowed for.
 
     The distance to a class with mean :math:`m` and covariance :math:`C` is
-    :math:`(x - m)^T C^{-1} (x - m) + \ln \det C`: a Gaussian discriminant with equal priors.
+    :math:`(v - m)^T C^{-1} (v - m) + \ln \det C`: a Gaussian discriminant with equal priors.
+
+    Parameters
+    ----------
+    volume
+        Include :math:`\ln \det C`. Without it the rule is the bare Mahalanobis distance, which
+        favours whichever class is most spread out.
 
     Notes
     -----
     Twenty shares that sum to one have only 19 free coordinates, and their covariance has no
     inverse. Where every training row sums to one, the last column is therefore dropped.
     """
+
+    def __init__(self, volume: bool = True) -> None:
+        self.volume = volume
 
     def fit(self, X: Any, y: Any) -> Self:
         """Estimate each class's mean and covariance."""
@@ -79,7 +88,8 @@ class ComponentCoupled(ClassifierMixin, BaseEstimator):
                     f"class {name} has {len(group)} members, too few for a covariance of "
                     f"{self.n_free_} coordinates: it needs at least {self.n_free_ + 1}"
                 )
-            if np.linalg.matrix_rank(group - group.mean(axis=0)) < self.n_free_:
+            # Differences from one member, unlike those from the mean, are exactly 0 for a constant.
+            if np.linalg.matrix_rank(group - group[0]) < self.n_free_:
                 raise InputError(
                     f"the covariance of class {name} has no inverse: too many of its members "
                     "are copies, or one feature is constant or follows from the others"
@@ -94,7 +104,7 @@ class ComponentCoupled(ClassifierMixin, BaseEstimator):
         free = validate_data(self, X, reset=False)[:, : self.n_free_]
         offsets = (free[None] - self.means_[:, None]).transpose(0, 2, 1)
         squares = (offsets * np.linalg.solve(self.covariances_, offsets)).sum(axis=1)
-        return squares.T + np.linalg.slogdet(self.covariances_).logabsdet
+        return squares.T + self.volume * np.linalg.slogdet(self.covariances_).logabsdet
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the nearest class."""

@@ -28,6 +28,9 @@ SCALES = {
     "helix propensity (Chou-Fasman)": _scale(
         "1.42 .98 .67 1.01 .7 1.11 1.51 .57 1 1.08 1.21 1.16 1.45 1.13 .57 .77 .83 1.08 .69 1.06"
     ),
+    "strand propensity (Chou-Fasman)": _scale(
+        ".83 .93 .89 .54 1.19 1.1 .37 .75 .87 1.6 1.3 .74 1.05 1.38 .55 .75 1.19 1.37 1.47 1.7"
+    ),
     "flexibility (Vihinen)": _scale(
         ".984 1.008 1.048 1.068 .906 1.037 1.094 1.031 .95 .927 .935 1.102 .952 .915 1.049 1.046 "
         ".997 .904 .929 .931"
@@ -39,7 +42,7 @@ SCALES = {
 
 def as_array(scale: Mapping[str, float]) -> np.ndarray:
     """Put a scale in the order of ``AMINO_ACIDS``."""
-    if missing := [letter for letter in AMINO_ACIDS if letter not in scale]:
+    if missing := [letter for letter in AMINO_ACIDS if not np.isfinite(scale.get(letter, np.nan))]:
         raise InputError(f"the scale has no value for {', '.join(missing)}")
     return np.array([scale[letter] for letter in AMINO_ACIDS], dtype=float)
 
@@ -47,4 +50,6 @@ def as_array(scale: Mapping[str, float]) -> np.ndarray:
 def standardised(scale: Mapping[str, float]) -> dict[str, float]:
     """Shift and stretch a scale to mean 0 and standard deviation 1 over the twenty amino acids."""
     values = as_array(scale)
+    if np.ptp(values) == 0:
+        raise InputError("the scale gives every amino acid the same value")
     return dict(zip(AMINO_ACIDS, (values - values.mean()) / values.std(), strict=True))
