@@ -4,6 +4,7 @@ Four sources make the same type: PSI-BLAST and MMseqs2 (see :mod:`pscpred.pssm`)
 BLOSUM62 rows.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -34,6 +35,8 @@ class Profile:
     source: Source
 
     def __post_init__(self) -> None:
+        if not re.fullmatch("[A-Z]+", self.sequence):
+            raise InputError("a profile's sequence must be one or more capital letters")
         if np.shape(self.scores) != (len(self.sequence), 20):
             raise InputError(
                 f"{len(self.sequence)} residues need {len(self.sequence)} x 20 scores, "
@@ -41,6 +44,8 @@ class Profile:
             )
         self.scores = np.array(self.scores, dtype=float, order="C")
         self.scores[encode(self.sequence) == UNKNOWN] = 0
+        if not np.isfinite(self.scores).all():
+            raise InputError("a profile's scores must be finite")
 
 
 def blosum_profiles(sequences: Iterable[str]) -> list[Profile]:

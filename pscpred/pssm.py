@@ -29,8 +29,9 @@ def read_pssm(path: PathLike, sequence: str | None = None) -> Profile:
     Parameters
     ----------
     sequence
-        The query. PSI-BLAST's residues must equal it. MMseqs2 lists the consensus, so only the
-        length can be checked; with no query known, the consensus takes its place.
+        The query, which must equal the one that the file records. A file straight from MMseqs2
+        records only the consensus, so only its length can be checked; with no query known, the
+        consensus takes its place.
 
     Raises
     ------
@@ -47,26 +48,15 @@ def parse_pssm(text: str, path: PathLike, sequence: str | None = None) -> Profil
         raise InputError(f"{path}: too large for a profile of at most {MAX_LENGTH:,} residues")
     lines = text.split("\n")
     header, order, source = _find_header(lines, path)
-    numbers, ended = [], False
-    for number in range(header + 1, len(lines)):
-        start = lines[number].lstrip()[:1]
-        if start == "K" and "Lambda" in lines[number]:
-            ended = True
-            break
-        if start == "Q" and lines[number].startswith(MMSEQS_TITLE):
-            raise InputError(f"{path}, line {number + 1}: a second profile; save one to a file")
-        if start:
-            numbers.append(number)
+    numbers, ended = _find_rows(lines, header, path)
 
     def refusal(row: int, cause: str) -> InputError:
-        line = numbers[min(row, len(numbers) - 1)] if numbers else header
-        return InputError(f"{path}, line {line + 1}: {cause}")
+        return InputError(f"{path}, line {numbers[min(row, len(numbers) - 1)] + 1}: {cause}")
 
-    if not numbers:
-        raise refusal(0, "truncated: no scores follow the header")
     # Scores under -9 can fill their column and run together, as in -10-11.
     rows = "\n".join([lines[number] for number in numbers]).replace("-", " -").split("\n")
-    fields = max(22, len(rows[0].split()), len(rows[-1].split()))
+    # Three rows vote on the number of fields, so that one damaged row cannot set it.
+    fields = max(22, sorted(len(rows[row].split()) for row in (0, (len(rows) - 1) // 2, -1))[1])
     try:
         table = _table(rows, fields)
     except ValueError:
@@ -75,25 +65,26 @@ def parse_pssm(text: str, path: PathLike, sequence: str | None = None) -> Profil
     expected = np.arange(len(table)) + (source == "psiblast")
     if (skips := np.flatnonzero(table["position"] != expected)).size:
         raise refusal(skips[0], "a row is missing or out of order")
-    listed = table["residue"].tobytes().decode("latin-1").upper()
+    listed = table["residue"].tobytes().upper().decode("latin-1")
     if stray := re.search("[^A-Z]", listed):
         raise refusal(stray.start(), "not a residue letter")
 
-    if sequence is None and lines[0].startswith(QUERY_LINE):
-        sequence = lines[0].removeprefix(QUERY_LINE)
-    if sequence is None:
-        if source == "psiblast" and not ended:
-            raise refusal(len(rows), "truncated: the closing K and Lambda lines are missing")
-        return Profile(listed, table["scores"][:, order], source)
-    sequence = tidy(sequence)
-    if source == "psiblast":
-        pairs = zip(mask_unknown(listed), mask_unknown(sequence), strict=False)
+    # PSI-BLAST lists the query itself. MMseqs2 lists the consensus, which proves only the length.
+    recorded = listed if source == "psiblast" else _query(lines[:header], path)
+    if sequence is not None:
+        sequence = tidy(sequence)
+        pairs = zip(mask_unknown(recorded), mask_unknown(sequence), strict=False)
         for row, (found, given) in enumerate(pairs):
             if found != given:
                 raise refusal(row, f"residue {row + 1} is {found}, but {given} in the sequence")
-    if len(listed) != len(sequence):
-        cause = f"{len(listed)} rows for {len(sequence)} residues: truncated, or another sequence"
-        raise refusal(len(sequence), cause)
+    elif source == "psiblast" and not ended:
+        raise refusal(len(rows), "truncated: the closing K and Lambda lines are missing")
+    else:
+        sequence = recorded or listed
+    for length in (len(sequence), len(recorded or listed)):
+        if length != len(listed):
+            cause = f"{len(listed)} rows for {length} residues: truncated, or another sequence"
+            raise refusal(length, cause)
     return Profile(sequence, table["scores"][:, order], source)
 
 
@@ -102,16 +93,46 @@ def _find_header(lines: list[str], path: PathLike) -> tuple[int, list[int], Sour
         words = line.split()
         source: Source = "mmseqs" if words[:2] == ["Pos", "Cns"] else "psiblast"
         letters = words[2:22] if source == "mmseqs" else words[:20]
-        if sorted(letters) == sorted(AMINO_ACIDS):
+        # PSI-BLAST lists the letters twice, so a header that lost its start would look rotated.
+        whole = source == "mmseqs" or words[20:40] in ([], letters)
+        if whole and sorted(letters) == sorted(AMINO_ACIDS):
             return number, [letters.index(letter) for letter in AMINO_ACIDS], source
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{path}, line 1: the file is empty")
     refuse_other_formats(path, "\n".join(lines[:20]))
     raise InputError(f"{path}, line 1: not a PSSM file: no header of twenty amino acids")
 
 
+def _find_rows(lines: list[str], header: int, path: PathLike) -> tuple[list[int], bool]:
+    """Return which lines hold scores, and whether PSI-BLAST's closing lines follow them."""
+    numbers, ended = [], False
+    for number in range(header + 1, len(lines)):
+        line = lines[number].lstrip()
+        if line.startswith(_TITLES):
+            raise InputError(f"{path}, line {number + 1}: a second profile; save one to a file")
+        if "Lambda" in line and line.startswith("K"):
+            ended = True
+        elif line and not ended:
+            numbers.append(number)
+    if not numbers:
+        raise InputError(f"{path}, line {header + 1}: truncated: no scores follow the header")
+    return numbers, ended
+
+
+def _query(lines: list[str], path: PathLike) -> str:
+    for number, line in enumerate(map(str.lstrip, lines), start=1):
+        if line.startswith(QUERY_LINE):
+            query = tidy(line.removeprefix(QUERY_LINE))
+            if not re.fullmatch("[A-Z]+", query):
+                raise InputError(f"{path}, line {number}: the query is not a protein sequence")
+            return query
+    return ""
+
+
 def _table(rows: list[str], fields: int) -> np.ndarray:
-    # The last field is read, though not used, so that a row which lost one cannot pass.
-    layout = [("position", int), ("residue", "S1"), ("scores", np.int16, 20), ("last", "S1")]
-    return np.loadtxt(rows, layout, comments=None, usecols=[*range(22), fields - 1], ndmin=1)
+    # The rest is read, though not used, so that a row which lost or gained a field cannot pass.
+    layout = [("position", int), ("residue", "S1"), ("scores", np.int8, 20)]
+    return np.loadtxt(rows, [*layout, ("rest", "S1", (fields - 22,))], comments=None, ndmin=1)
 
 
 def _parses(row: str, fields: int) -> bool:

@@ -32,7 +32,7 @@ Found = Iterator[tuple[str | None, int]]  # for each query, its profile's text a
 
 
 class SearchResult(NamedTuple):
-    """One query's outcome. ``path`` is ``None`` where there is no profile, and ``note`` says why."""
+    """One query's outcome. With no profile, ``path`` is ``None`` and ``note`` says why."""
 
     id: str
     path: Path | None
@@ -55,6 +55,8 @@ def search_profiles(
     PSI-BLAST gives none.
     """
     records, folder, target = list(records), Path(output), Path(database).resolve()
+    if engine not in ("psiblast", "mmseqs"):
+        raise InputError(f"engine must be psiblast or mmseqs, not {engine!r}")
     if not any(Path(f"{target}{suffix}").is_file() for suffix in ("", ".pin", ".pal")):
         raise InputError(f"{database}: no such FASTA file or database")
     folder.mkdir(parents=True, exist_ok=True)
@@ -151,7 +153,7 @@ def _psiblast(queries: list[str], database: Path, scratch: Path, jobs: int) -> F
         # Each iteration lists its hits again, and early convergence adds a line of prose.
         subjects = {line.split("\t")[1] for line in report.splitlines() if "\t" in line}
         result = scratch / f"{number}.pssm"
-        return (result.read_text() if subjects else None), len(subjects)
+        return (result.read_text(), len(subjects)) if subjects and result.exists() else (None, 0)
 
     threads = Parallel(jobs, prefer="threads", return_as="generator")
     yield from threads(map(delayed(search), range(len(queries))))

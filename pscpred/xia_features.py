@@ -97,3 +97,17 @@ class XiaFeatures(FixedFeatures):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name each feature by block, sign, amino acid and lag."""
         return FEATURE_NAMES
+
+
+def matched(features: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Shift and stretch each feature to the mean and spread that it has in ``reference``.
+
+    Sources score on different scales. A model fitted on the result can be applied, with no further
+    step, to plain features from the source of ``reference``. No labels are used.
+
+    >>> matched(np.array([[0.0], [2.0]]), np.array([[10.0], [30.0]])).tolist()
+    [[10.0], [30.0]]
+    """
+    spread = features.std(axis=0)
+    stretch = reference.std(axis=0) / np.where(spread > 0, spread, np.inf)
+    return (features - features.mean(axis=0)) * stretch + reference.mean(axis=0)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from pscpred import InputError
 from pscpred.fasta import Record
+from pscpred.profiles import Profile
+from pscpred.pssm import read_pssm
 from pscpred.search import SearchResult, search_profiles
 from tools.derive import WORK
 
@@ -29,3 +31,12 @@ def searched(
     """Search with every domain of a frame, or pick up the finished searches."""
     records = map(Record, frame["id"], frame["class"], frame["sequence"])
     return search_profiles(records, clustered_swissprot(), WORK / engine, engine, jobs)
+
+
+def found_profiles(frame: pd.DataFrame, results: list[SearchResult]) -> dict[str, Profile]:
+    """Read the profiles that a search wrote, by id. PSI-BLAST writes none if it finds no hit."""
+    return {
+        result.id: read_pssm(result.path, sequence)
+        for result, sequence in zip(results, frame["sequence"], strict=True)
+        if result.path
+    }
