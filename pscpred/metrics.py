@@ -144,6 +144,11 @@ def over_splits(values: Any) -> Estimate:
     return Estimate(*(float(values.mean() + step) for step in (0, -reach, reach)))
 
 
+def summarise(runs: pd.DataFrame) -> pd.Series:
+    """Apply :func:`over_splits` to each column of a table that has a row per split."""
+    return pd.Series([over_splits(values) for _, values in runs.items()], runs.columns)
+
+
 def reliability(correct: Any, confidence: Any, bins: int = 10) -> pd.DataFrame:
     """Bin predictions by stated ``confidence``, and give each bin's ``accuracy``, both 0 to 1."""
     frame = pd.DataFrame({"confidence": np.asarray(confidence), "accuracy": np.asarray(correct)})

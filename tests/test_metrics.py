@@ -1,6 +1,7 @@
 """Scores and intervals, held to cases by hand, SciPy and scikit-learn."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,6 +90,12 @@ def test_the_range_over_splits_holds_95_percent_of_new_splits():
     ranges = np.array([metrics.over_splits(row[:5]) for row in draws])
     inside = (ranges[:, 1] < draws[:, 5]) & (draws[:, 5] < ranges[:, 2])
     assert inside.mean() == pytest.approx(0.95, abs=0.012)
+
+
+def test_each_column_of_a_table_of_splits_is_summarised():
+    summary = metrics.summarise(pd.DataFrame({"steady": [5, 5, 5], "varied": [1, 2, 3]}))
+    assert summary["steady"] == (5, 5, 5)
+    assert f"{summary['varied']}" == "2.0 (−3.0 to 7.0)"  # t = 4.30, times the root of 4/3
 
 
 def test_calibration_by_hand():
