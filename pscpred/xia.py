@@ -49,7 +49,7 @@ class _LeastSquares:
         basis = self.design @ self.whitening
         fitted = basis @ (basis.T @ self.targets)
         slack = 1 - np.einsum("ij,ij->i", basis, basis)
-        alone = np.flatnonzero(slack < 1e-4)
+        alone = np.flatnonzero(slack < 1e-4).tolist()
         slack[alone] = 1
         missed = (self.targets - fitted) / slack
         scores = self.targets - missed
