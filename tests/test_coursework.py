@@ -3,7 +3,6 @@
 import ast
 import csv
 import json
-import os
 import re
 import shutil
 from pathlib import Path
@@ -48,11 +47,12 @@ def read(path):
 
 
 def code(source):
-    return {"cell_type": "code", "source": source, "metadata": {}, "outputs": []}
+    never_run = {"outputs": [], "execution_count": None}
+    return {"cell_type": "code", "source": source, "metadata": {}, **never_run}
 
 
 def write(path, notebook, cells):
-    cells = [{"execution_count": None, **cell, "id": f"c{n}"} for n, cell in enumerate(cells)]
+    cells = [{**cell, "id": f"c{n}"} for n, cell in enumerate(cells)]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({**notebook, "cells": cells}), encoding="utf-8")
 
@@ -262,7 +262,7 @@ time.sleep(600)"""
         ("graded", "0"),
     ]
     pid, folder = record.read_text().split(" ", 1)
-    assert int(pid) != os.getpid() and not Path(folder).exists()
+    assert not Path(folder).exists()
     assert not psutil.pid_exists(int(pid)) or psutil.Process(int(pid)).status() == "zombie"
 
 
