@@ -3,6 +3,7 @@
 import ast
 import csv
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -207,6 +208,17 @@ def test_autograder_installs_the_package_that_it_carries(built):
         )
         assert "pscpred/registry.txt" in ZipFile(archive.open(wheel)).namelist()
         assert b"pscpred" not in archive.read("environment.yml")
+
+
+@needs_otter
+def test_otter_alone_grades_a_renamed_solution(built, plain_install, tmp_path, monkeypatch):
+    """Gradescope keeps the uploaded name, so the cell that opens the notebook by name fails."""
+    from otter.api import grade_submission
+
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # otter adds to it
+    renamed = shutil.copy(built / "solutions" / "4-leak.ipynb", tmp_path / "mine.ipynb")
+    autograder = built / "autograders" / "4-leak.zip"
+    assert grade_submission(str(renamed), str(autograder), quiet=True).total == 20
 
 
 @needs_otter
