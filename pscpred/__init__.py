@@ -6,6 +6,7 @@ Import from the modules by subject. This one imports nothing, so the command lin
 __version__ = "0.1.0"
 
 CLASSES = ("all-alpha", "all-beta", "alpha/beta", "alpha+beta")
+METHODS = ("esm", "sequence", "xia", "gu")
 
 
 class InputError(ValueError):

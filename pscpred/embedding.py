@@ -1,4 +1,16 @@
+"""The features of the method ``esm``: what ESM-2 makes of a domain, pooled along the chain."""
+
+from collections.abc import Mapping, Sequence
+
 import numpy as np
+
+from pscpred import esm
+from pscpred.contacts import contact_patterns
+
+# Chosen on the development half of D8244; chapter 14 shows the search.
+MODEL = "150M"
+LAYERS = (18, 22, 26, 28, 29)
+SHARES = {"mean": 1.0, "spread": 0.3, "contacts": 0.3}  # of the variance, by block
 
 
 def pool(states: np.ndarray) -> dict[str, np.ndarray]:
@@ -7,9 +19,21 @@ def pool(states: np.ndarray) -> dict[str, np.ndarray]:
     Each residue is standardised first, so that a few huge activations cannot swamp the rest.
     """
     scaled = (states - states.mean(1, keepdims=True)) / states.std(1, keepdims=True)
-    thirds = np.array_split(scaled.repeat(3 if len(scaled) < 3 else 1, axis=0), 3)
-    return {
-        "mean": scaled.mean(0),
-        "spread": scaled.std(0),
-        "thirds": np.concatenate([third.mean(0) for third in thirds]),
-    }
+    return {"mean": scaled.mean(0), "spread": scaled.std(0)}
+
+
+def combine(layers: Sequence[Mapping[str, np.ndarray]], contacts: np.ndarray) -> np.ndarray:
+    """Average the pooled layers, and add the patterns of the contact map."""
+    pooled = [np.mean([each[name] for each in layers], 0, float) for name in ("mean", "spread")]
+    return np.concatenate([*pooled, contact_patterns(contacts)])
+
+
+def window_features(reading: esm.Reading) -> np.ndarray:
+    """Return the unscaled features of one window."""
+    return combine([pool(reading.states[layer]) for layer in LAYERS], reading.contacts)
+
+
+def embed(sequences: Sequence[str]) -> np.ndarray:
+    """Return a row of unscaled features per sequence: the mean over the windows that cover it."""
+    found = esm.read(sequences, MODEL, window_features, layers=LAYERS, contacts=True)
+    return np.array([np.mean(windows, axis=0) for windows in found])

@@ -187,6 +187,8 @@ def _forward(
             mixed.append((attention @ v).transpose(0, 1))
             if contacts:
                 maps[piece] += _contact_evidence(attention, head_weights[index])
+        if index + 1 == depth and not residues and depth not in layers:
+            break  # only this layer's attention was wanted
         state += out_of_attention(torch.cat(mixed).flatten(1))
         hidden = into_hidden(layer.LayerNorm(state).to(dtype))
         state += out_of_hidden(torch.nn.functional.gelu(hidden))

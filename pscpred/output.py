@@ -1,8 +1,10 @@
 """Write files whole or not at all, and keep users' text as text."""
 
+import csv
+import io
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -38,3 +40,12 @@ def spreadsheet_text(text: str) -> str:
     ("'=1+1", 'd1naza_')
     """
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def write_tsv(rows: Iterable[Sequence[object]], file: BinaryIO) -> None:
+    """Write rows as UTF-8, quoting any cell that holds a tab, a quote or a line break."""
+    text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+    try:
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    finally:
+        text.detach()  # flushes, and leaves the file open

@@ -15,7 +15,7 @@ from pscpred.profiles import Profile, Source
 QUERY_LINE = "# query: "  # `pscpred profile` adds it, since MMseqs2 lists only the consensus
 MMSEQS_TITLE = "Query profile of sequence"
 _TITLES = ("Last position-specific", MMSEQS_TITLE, QUERY_LINE)
-_MAX_TEXT = 200 * MAX_LENGTH
+MAX_TEXT = 200 * MAX_LENGTH
 
 
 def starts_like_pssm(start: str) -> bool:
@@ -39,12 +39,12 @@ def read_pssm(path: PathLike, sequence: str | None = None) -> Profile:
         With the file and line, if the file is truncated, damaged or of another sequence.
     """
     with open_text(path) as text:
-        return parse_pssm(text.read(_MAX_TEXT + 1), path, sequence)
+        return parse_pssm(text.read(MAX_TEXT + 1), path, sequence)
 
 
 def parse_pssm(text: str, path: PathLike, sequence: str | None = None) -> Profile:
     """Do the work of :func:`read_pssm` on text; ``path`` names it in messages."""
-    if len(text) > _MAX_TEXT:
+    if len(text) > MAX_TEXT:
         raise InputError(f"{path}: too large for a profile of at most {MAX_LENGTH:,} residues")
     lines = text.split("\n")
     header, order, source = _find_header(lines, path)

@@ -18,9 +18,11 @@ from pscpred import plots
 from pscpred.claims import Claim
 
 
-def _metadata(name: str | None, **more: Any) -> dict[str, Any]:
-    # "scrapbook" is where MyST-NB's glue looks, so a page in book/ can paste a named output.
-    return more | ({"scrapbook": {"name": name, "mime_prefix": ""}} if name else {})
+def glue(name: str, text: str, kind: str = "text/plain") -> None:
+    """Keep text or HTML, unseen, for a page in ``book/`` to paste with MyST-NB's glue."""
+    prefix = "application/papermill.record/"
+    scrapbook = {"name": name, "mime_prefix": prefix}
+    display({prefix + kind: text}, raw=True, metadata={"scrapbook": scrapbook})
 
 
 def say(text: str) -> None:
@@ -48,7 +50,9 @@ def table(
         f'<div class="table-scroll" tabindex="0" role="group" aria-label="{escape(caption)}">\n'
         f"{frame.to_html(border=0, index=index, justify='left')}\n</div>"
     )
-    display({"text/html": html}, raw=True, metadata=_metadata(name, **metadata))
+    display({"text/html": html}, raw=True, metadata=metadata)
+    if name:
+        glue(name, html, "text/html")
 
 
 def _cell(value: Any, places: int) -> str:
@@ -78,10 +82,12 @@ def show(figure: Figure, caption: str, alt: str, *, name: str | None = None) -> 
         )
     ]
     summary = [float(f"{abs(values).mean():.5g}") for values in plotted if values.count()]
-    metadata = _metadata(name, plotted=summary) | {"image/png": {"alt": alt}}
+    metadata = {"plotted": summary, "image/png": {"alt": alt}}
     picture = base64.b64encode(plots.png(figure)).decode()
     display({"image/png": picture, "text/plain": alt}, raw=True, metadata=metadata)
     say(f'<div class="figure-caption">\n\n{inspect.cleandoc(caption)}\n\n</div>')
+    if name:
+        glue(name, f'<img src="data:image/png;base64,{picture}" alt="{escape(alt)}">', "text/html")
 
 
 def verdicts(claims: Iterable[Claim]) -> None:

@@ -3,10 +3,15 @@
 import os
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pscpred import CLASSES
+from pscpred.alphabet import AMINO_ACIDS
 from pscpred.downloads import DataUnavailable
 
 settings.register_profile(
@@ -34,3 +39,23 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("PSCPRED_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"a skip is a failure here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "notebooks" / "examples" / "proteins.fasta"
+
+
+@pytest.fixture(scope="session")
+def made_up():
+    """A made-up labelled set: 48 families of 3 near copies, with a faint bias for each class."""
+    random, rows = np.random.default_rng(0), []
+    for family in range(48):
+        odds = 1 + 0.6 * (np.arange(20) % 4 == family % 4)
+        founder = random.choice(20, 60, p=odds / odds.sum())
+        for member in range(3):
+            codes = np.where(random.random(60) < 0.08, random.integers(20, size=60), founder)
+            sequence = "".join(AMINO_ACIDS[code] for code in codes)
+            sccs = f"{'abcd'[family % 4]}.{family + 1}.1.1"
+            rows.append((f"f{family}m{member}", sequence, CLASSES[family % 4], sccs))
+    return pd.DataFrame(rows, columns=["id", "sequence", "class", "sccs"])

@@ -5,7 +5,9 @@ python -m tools.chapters refresh [NUMBER ...]   store the new outputs and the ve
 """
 
 import os
+import shutil
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -24,12 +26,28 @@ VERDICTS = ROOT / "data" / "verdicts.csv"
 _FOLDING_TAGS = {"remove-input", "hide-input", "hide-cell"}
 
 
+def _cells_that_cannot_run(notebook: NotebookNode) -> dict[int, NotebookNode]:
+    """Find cells tagged ``needs-NAME`` where that module or program is missing. CI allows none."""
+    return {
+        number: cell
+        for number, cell in enumerate(notebook.cells)
+        for tag in cell.metadata.get("tags", [])
+        if tag.startswith("needs-") and not os.environ.get("PSCPRED_NO_SKIPS")
+        if not (shutil.which(tag[6:]) or find_spec(tag[6:]))
+    }
+
+
 def rerun(path: Path) -> NotebookNode:
     """Execute a chapter, and return it with nothing in it that differs from run to run."""
     notebook = nbformat.read(path, as_version=4)
+    set_aside = _cells_that_cannot_run(notebook)
+    notebook.cells = [cell for n, cell in enumerate(notebook.cells) if n not in set_aside]
     client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
     client.extra_arguments = ["--log-level=ERROR"]
     client.execute(cwd=path.parent)
+    for number, cell in set_aside.items():
+        click.echo(f"{path.name}: cell {number + 1} keeps its output: {cell.metadata.tags[0]}")
+        notebook.cells.insert(number, cell)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
         if _FOLDING_TAGS & set(cell.metadata.get("tags", [])):

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
+_TEXT = r"text/|.*record/text/plain"  # glued HTML only repeats an output
 _NUMBER = re.compile(r"([-−]?\d+(?:,\d{3})*(?:\.\d+)?)")
 
 
@@ -36,7 +37,7 @@ def _reported(cell: NotebookNode) -> tuple[str, list[float]]:
         if output.get("name") != "stderr":
             texts.append(output.get("text", ""))
         data = output.get("data", {})
-        texts += [data[kind] for kind in sorted(data) if kind.startswith("text/")]
+        texts += [data[kind] for kind in sorted(data) if re.match(_TEXT, kind)]
         plotted += output.get("metadata", {}).get("plotted", [])
     return "\n".join(texts), plotted
 

@@ -18,12 +18,12 @@ LAYERS = {
 
 
 def _summary(reading: esm.Reading) -> dict[Any, np.ndarray]:
-    pooled = {
-        (layer, name): values.astype(np.float16)
-        for layer, states in reading.states.items()
-        for name, values in pool(states).items()
-    }
-    return {**pooled, "contacts": reading.contacts.astype(np.float16)}
+    summary: dict[Any, np.ndarray] = {"contacts": reading.contacts}
+    for layer, states in reading.states.items():
+        summary |= {(layer, name): values for name, values in pool(states).items()}
+        thirds = [pool(third)["mean"] for third in np.array_split(states, 3)]
+        summary[layer, "thirds"] = np.concatenate(thirds)
+    return {key: values.astype(np.float16) for key, values in summary.items()}
 
 
 def readings(size: str, frame: pd.DataFrame) -> list[list[dict[Any, np.ndarray]]]:

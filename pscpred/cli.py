@@ -1,0 +1,239 @@
+"""The ``pscpred`` command: thin calls into the package, imported late so that help is quick."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pscpred import METHODS, InputError, InputWarning, __version__
+
+_METHOD_HELP = (
+    "esm: the most accurate; needs the esm extra. sequence: the best with no download. "
+    "xia, gu: the two papers."
+)
+_LABELLED = (
+    "LABELLED is a FASTA file with the class after each id (>d1naza_ a.1.1.2), or a CSV or TSV "
+    "file with columns named sequence and class."
+)
+_method = click.option("--method", type=click.Choice(METHODS), required=True, help=_METHOD_HELP)
+_profiles = click.option(
+    "--profiles", metavar="FOLDER", help="For xia: one ID.pssm per record, in place of ESM-2."
+)
+
+
+def _jobs(default: int) -> Any:
+    def parse(context: Any, option: Any, value: int) -> int:
+        if value == 0 or value < -1:
+            raise click.BadParameter("give a number from 1 up, or -1")
+        return value
+
+    text = "Workers to use; -1 is one per core."
+    return click.option("--jobs", default=default, show_default=True, callback=parse, help=text)
+
+
+class _Commands(click.Group):
+    """Give every command the same one-line warnings and failures."""
+
+    def invoke(self, context: click.Context) -> Any:
+        def warn(message: Warning | str, *details: Any, **more: Any) -> None:
+            click.echo(f"pscpred: warning: {message}", err=True)
+
+        with warnings.catch_warnings(action="always", category=InputWarning):
+            warnings.showwarning = warn
+            try:
+                result = super().invoke(context)
+                sys.stdout.flush()
+                return result
+            except BrokenPipeError:  # the reader has seen enough, as with `| head`
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                context.exit(0)
+            except InputError as error:
+                cause = str(error)
+            except OSError as error:
+                cause = ": ".join(filter(None, [error.filename, error.strerror or str(error)]))
+        click.echo(f"pscpred: {' '.join(cause.splitlines())}", err=True)
+        context.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Predict a protein domain's class: all-alpha, all-beta, alpha/beta or alpha+beta."""
+
+
+def run() -> None:
+    """Start the program. A batch system's SIGTERM then cleans up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    main(prog_name="pscpred")
+
+
+@contextmanager
+def _destination(path: str | None, *inputs: str | None) -> Iterator[Any]:
+    """Open an output before the work starts, so that a bad path costs nothing."""
+    from pscpred.output import replace_on_success
+
+    if path in (None, "-"):
+        yield sys.stdout.buffer
+        return
+    assert path is not None
+    existing = [each for each in inputs if each and Path(each).is_file()]
+    if Path(path).is_file() and any(map(Path(path).samefile, existing)):
+        raise InputError(f"{path}: the output would replace an input")
+    with replace_on_success(path) as file:
+        yield file
+
+
+@main.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option("--method", type=click.Choice(METHODS), help=_METHOD_HELP)
+@click.option("--model", metavar="FILE", help="A model from `pscpred train`.")
+@click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
+@_jobs(1)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (dask extra).")
+def predict(
+    inputs: tuple[str, ...],
+    method: str | None,
+    model: str | None,
+    output: str | None,
+    jobs: int,
+    scheduler: str | None,
+) -> None:
+    """Classify sequences, and write a TSV row for each.
+
+    INPUT is a FASTA file, gzipped or not, or - for standard input. With --method xia it can also be
+    a PSI-BLAST or MMseqs2 profile, or a folder of .pssm files. The default method is esm where that
+    extra is installed, and sequence otherwise. Exits with 1 if no record could be classified.
+    """
+    from pscpred.inputs import read_inputs
+    from pscpred.model_files import load_model
+    from pscpred.prediction import on_cluster, predictions, write_table
+
+    if method and model:
+        raise click.UsageError("give --method or --model, not both")
+    chosen = load_model(model) if model else method
+    with ExitStack() as stack:
+        file = stack.enter_context(_destination(output, model, *inputs))
+        if scheduler:
+            stack.enter_context(on_cluster(scheduler))
+        rows = predictions(read_inputs(inputs), chosen, -1 if scheduler else jobs)
+        if sys.stderr.isatty() and (output or not sys.stdout.isatty()):
+            from tqdm import tqdm
+
+            rows = iter(tqdm(rows, unit=" records", leave=False, delay=1))
+        total, failed = write_table(rows, file)
+    if failed:
+        click.echo(f"pscpred: {failed:,} of {total:,} records could not be classified", err=True)
+    if failed == total:
+        sys.exit(1)
+
+
+@main.command(epilog=_LABELLED)
+@click.argument("labelled")
+@_method
+@click.option("--output", "-o", metavar="FILE", required=True, help="The model file to write.")
+@_profiles
+def train(labelled: str, method: str, output: str, profiles: str | None) -> None:
+    """Train a method on your own labelled sequences."""
+    from pscpred import methods
+    from pscpred.labelled import read_labelled
+    from pscpred.model_files import write_model
+
+    with _destination(output, labelled) as file:
+        write_model(methods.train(read_labelled(labelled), method, profiles), file)
+
+
+@main.command(epilog=_LABELLED)
+@click.argument("labelled")
+@_method
+@click.option(
+    "--protocol",
+    type=click.Choice(["k-fold", "half-split", "jackknife", "resubstitution"]),
+    default="k-fold",
+    show_default=True,
+    help="How to split the set.",
+)
+@click.option(
+    "--hold-out",
+    type=click.Choice(["similar", "family", "superfamily", "fold"]),
+    help="Keep these together in one part. similar is 30% identity; the rest need sccs codes.",
+)
+@click.option("--test", metavar="FILE", help="Train on LABELLED and score this labelled set.")
+@click.option("-k", type=click.IntRange(2), default=10, show_default=True, help="Parts in k-fold.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seeds the split.")
+@_profiles
+def evaluate(labelled: str, test: str | None, **options: Any) -> None:
+    """Train and test a method on your own labelled sequences."""
+    from pscpred import evaluation
+    from pscpred.labelled import read_labelled
+
+    frame, other = read_labelled(labelled), read_labelled(test) if test else None
+    click.echo(evaluation.evaluate(frame, test=other, **options))
+
+
+@main.command(epilog=_LABELLED)
+@click.argument("labelled")
+@click.option("--against", metavar="OTHER", help="Look for leakage to this set, labelled too.")
+@click.option("--report", metavar="FILE.html", help="Also write one page, with plots.")
+@click.option(
+    "--identity",
+    type=click.FloatRange(1, 100, min_open=True),
+    default=30,
+    show_default=True,
+    help="The percentage at which two sequences count as similar.",
+)
+@_jobs(-1)
+def audit(
+    labelled: str, against: str | None, report: str | None, identity: float, jobs: int
+) -> None:
+    """Check a benchmark for redundancy and leakage.
+
+    Reports similar sequences, class balance, conflicting labels, overlap with another set, and how
+    far accuracy falls once similar sequences are held out together.
+    """
+    from pscpred.audit import audit
+    from pscpred.labelled import read_labelled
+
+    frame, other = read_labelled(labelled), read_labelled(against) if against else None
+    with _destination(report, labelled, against) as file:
+        found = audit(frame, other, identity / 100, jobs)
+        if report:
+            file.write(found.html(Path(labelled).name).encode(errors="replace"))
+    if report != "-":
+        click.echo(found)
+
+
+@main.command()
+@click.argument("fasta")
+@click.option("--database", metavar="DB", required=True, help="A protein FASTA file or database.")
+@click.option(
+    "--engine",
+    type=click.Choice(["psiblast", "mmseqs"]),
+    default="psiblast",
+    show_default=True,
+    help="The search tool, which must be on the PATH.",
+)
+@click.option("--output", "-o", metavar="DIR", required=True, help="The folder for the profiles.")
+@_jobs(-1)
+def profile(fasta: str, database: str, engine: Any, output: str, jobs: int) -> None:
+    """Search a database, and write a profile for each sequence.
+
+    Runs three iterations at an E-value of 0.001, and lists each query's hits as TSV. The same
+    command resumes an interrupted search. Exits with 1 if no profile could be made.
+    """
+    from pscpred.fasta import read_fasta
+    from pscpred.output import spreadsheet_text, write_tsv
+    from pscpred.search import search_profiles
+
+    results = search_profiles(read_fasta(fasta), database, output, engine, jobs)
+    rows = [(spreadsheet_text(r.id), r.hits, r.path and r.path.name, r.note) for r in results]
+    write_tsv([("id", "hits", "file", "note"), *rows], sys.stdout.buffer)
+    if lonely := sum(not result.hits for result in results):
+        click.echo(f"pscpred: {lonely:,} of {len(results):,} queries found no hit", err=True)
+    if not any(result.path for result in results):
+        sys.exit(1)

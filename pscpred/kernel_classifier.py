@@ -1,0 +1,109 @@
+"""The classifier behind ``sequence`` and ``esm``: kernel ridge regression, calibrated."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import lapack, solve
+from scipy.optimize import minimize_scalar
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pscpred import InputError
+from pscpred.kernel import KernelModel, nearness, softmax
+
+MAX_DOMAINS = 20_000  # memory grows as the square: 1.6 GB at this size
+
+
+class HeldOut:
+    """Predictions for parts of a set, exactly as refitting without each part would give them.
+
+    With A the inverse of the regularised kernel matrix, leaving out the rows I changes their fit
+    by ``solve(A[I, I], weights[I])``. That is chapter 11's jackknife, for many rows at once.
+    """
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, gamma: float, ridge: float) -> None:
+        if len(X) > MAX_DOMAINS:
+            raise InputError(f"{len(X):,} domains is over the limit of {MAX_DOMAINS:,}")
+        self.classes, codes = np.unique(y, return_inverse=True)
+        if len(self.classes) < 2:
+            raise InputError("a classifier needs at least two classes")
+        self.targets = (np.eye(len(self.classes)) - 1 / len(self.classes))[codes]
+        matrix = nearness(X, X, gamma)
+        matrix.flat[:: len(X) + 1] += ridge
+        # LAPACK works in place on the transposed view, and fills only the upper triangle.
+        factor, failed = lapack.spotrf(matrix.T, overwrite_a=True)
+        if failed:
+            raise InputError(f"ridge {ridge} is too small for domains this alike")
+        self.weights = lapack.spotrs(factor, self.targets)[0]
+        self._inverse = lapack.spotri(factor, overwrite_c=True)[0]
+
+    def jackknife_scores(self) -> np.ndarray:
+        """Score each domain from all the others."""
+        return self.targets - self.weights / self._inverse.diagonal()[:, None]
+
+    def predict(self, splits: Iterable[tuple[np.ndarray, np.ndarray]] | None = None) -> np.ndarray:
+        """Predict each test part from all the other rows; with no splits, each single row."""
+        scores = self.jackknife_scores()
+        for _, test in splits or ():
+            test = np.sort(test)
+            block = self._inverse[np.ix_(test, test)].astype(float)
+            scores[test] = self.targets[test] - solve(block, self.weights[test], assume_a="pos")
+        return self.classes[scores.argmax(axis=1)]
+
+
+class KernelClassifier(ClassifierMixin, BaseEstimator):
+    r"""Let the training domains vote, each in proportion to its nearness.
+
+    The score of class :math:`c` is :math:`\sum_i w_{ic} \exp(-\gamma \|v - v_i\|^2)`, with weights
+    from ridge regression onto the class. Probabilities are a softmax of the scores, whose
+    sharpness is fitted to the jackknife scores of the training set.
+
+    Parameters
+    ----------
+    gamma
+        How fast nearness falls with distance. The features should have a total variance near 1.
+    ridge
+        More gives a smoother fit.
+
+    Examples
+    --------
+    >>> model = KernelClassifier().fit([[0.0], [0.1], [1.0], [1.1]], ["a", "a", "b", "b"])
+    >>> model.predict([[0.2], [0.9]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(self, gamma: float = 0.5, ridge: float = 0.3) -> None:
+        self.gamma = gamma
+        self.ridge = ridge
+
+    def held_out(self, X: Any, y: Any) -> HeldOut:
+        """Do the work that every cross-validation of this set shares."""
+        X, y = validate_data(KernelClassifier(), X, y, dtype=np.float32)
+        return HeldOut(X, y, self.gamma, self.ridge)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Find the weights, then the sharpness."""
+        X, y = validate_data(self, X, y, dtype=np.float32)
+        solved = HeldOut(X, y, self.gamma, self.ridge)
+        scores, self.classes_ = solved.jackknife_scores(), solved.classes
+        # Platt's softened labels stop a small set with no errors from claiming certainty.
+        truth = ((solved.targets > 0) * len(X) + 1) / (len(X) + len(self.classes_))
+
+        def loss(sharpness: float) -> float:
+            return -(truth * np.log(softmax(sharpness * scores))).sum()
+
+        sharpness = minimize_scalar(loss, bounds=(0.01, 30)).x
+        steps = np.ones(X.shape[1], np.float32)
+        self.vote_ = KernelModel(X, steps, solved.weights, *np.array([self.gamma, sharpness]))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class of ``classes_``."""
+        check_is_fitted(self)
+        return self.vote_.probabilities(validate_data(self, X, reset=False))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the likeliest class."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]

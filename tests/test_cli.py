@@ -1,0 +1,189 @@
+import csv
+import errno
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from pscpred import prediction
+from pscpred.cli import main
+from pscpred.downloads import fetch
+
+COMMAND = [sys.executable, "-m", "pscpred"]
+GOOD = "MSEELKKLAEELRKLLEEAKKLAEEGKDEEALKLLEELKKLLEKL"
+
+
+def run(*words, **options):
+    return CliRunner().invoke(
+        main, [str(word) for word in words], catch_exceptions=False, **options
+    )
+
+
+def rows(result):
+    return list(csv.DictReader(result.stdout.splitlines(), delimiter="\t"))
+
+
+@pytest.fixture
+def fasta(tmp_path):
+    def write(*records):
+        (tmp_path / "in.fa").write_text("".join(f">{name}\n{text}\n" for name, text in records))
+        return tmp_path / "in.fa"
+
+    return write
+
+
+@pytest.fixture
+def labelled(tmp_path, made_up):
+    made_up.to_csv(tmp_path / "set.csv", index=False)
+    return tmp_path / "set.csv"
+
+
+def test_bad_records_get_a_row_and_spare_the_rest(fasta):
+    bad = {
+        "empty": "",
+        "too short": "MKW",
+        "mostly unknown": "MKWV" + "X" * 20,
+        "nucleotides": "ACGT" * 10,
+        "internal stop": GOOD + "*" + GOOD,
+    }
+    result = run("predict", fasta(*enumerate(bad.values()), ("ok", GOOD)), "--method", "sequence")
+    *failed, last = rows(result)
+    assert all(cause in row["note"] for cause, row in zip(bad, failed, strict=True))
+    assert {row["class"] + row["p(all-alpha)"] for row in failed} == {""}
+    assert (last["class"], last["method"], result.exit_code) == ("all-alpha", "sequence", 0)
+    assert result.stderr == "pscpred: 5 of 6 records could not be classified\n"
+    assert run("predict", fasta(("a", "MKW")), "--method", "gu").exit_code == 1
+
+
+def test_ids_are_all_kept_and_stay_text(fasta):
+    result = run("predict", fasta(*[(n, GOOD) for n in ("a", "=1+1", "a", "a")]), "--method", "gu")
+    assert [row["id"] for row in rows(result)] == ["a", "'=1+1", "a", "a"]
+    assert result.stderr.count("warning") == 1 and "repeat an earlier id" in result.stderr
+
+
+def test_unusual_lengths_are_noted(fasta):
+    result = run(
+        "predict", fasta(("a", GOOD * 50), ("b", GOOD[:12]), ("c", GOOD)), "--method", "gu"
+    )
+    assert [row["note"][:9] for row in rows(result)] == ["far longe", "far short", ""]
+
+
+@pytest.mark.parametrize("content", [None, "", "MKWVTFISLL\n", "@read\nACGT\n+\nIIII\n"])
+def test_a_bad_file_gives_one_line_and_status_2(tmp_path, content):
+    if content is not None:
+        (tmp_path / "in.fa").write_text(content)
+    result = run("predict", tmp_path / "in.fa", "--method", "gu")
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert "in.fa: " in result.stderr
+
+
+def test_profile_files_need_xia_and_get_their_own_model(tmp_path):
+    (tmp_path / "d1a1xa_.pssm").write_bytes(fetch("d1a1xa_.pssm").read_bytes())
+    (row,) = rows(run("predict", tmp_path, "--method", "xia"))
+    assert (row["id"], row["class"], row["p(all-beta)"]) == ("d1a1xa_", "all-beta", "")
+    assert "only --method xia" in run("predict", tmp_path, "--method", "gu").stderr
+
+
+def test_standard_input_and_a_closed_pipe(fasta):
+    with fasta(*((n, GOOD) for n in range(30_000))).open() as source:
+        process = subprocess.Popen(
+            [*COMMAND, "predict", "-", "--method", "gu"],
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+        assert process.stdout.readline().startswith(b"id\tclass\t")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_the_old_output(tmp_path, stop):
+    (tmp_path / "out.tsv").write_text("old")
+    with subprocess.Popen(
+        [*COMMAND, "predict", "-", "--method", "gu", "--output", tmp_path / "out.tsv"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` would ignore it
+    ) as process:
+        process.stdin.write(f">a\n{GOOD}\n".encode() * 30_000)
+        while not any(path.stat().st_size > 10 for path in tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(stop)
+        assert process.wait() != 0 and b"Traceback" not in process.stderr.read()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_full_disk_leaves_the_old_output(tmp_path, fasta, monkeypatch):
+    def fill(rows, file):
+        file.write(b"partial")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(prediction, "write_tsv", fill)
+    (tmp_path / "out.tsv").write_text("old")
+    result = run("predict", fasta(("a", GOOD)), "--method", "gu", "-o", tmp_path / "out.tsv")
+    assert result.exit_code == 2 and "out.tsv: No space left" in result.stderr
+    assert (tmp_path / "out.tsv").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
+
+
+def test_output_never_replaces_an_input(fasta):
+    path = fasta(("a", GOOD))
+    assert run("predict", path, "--method", "gu", "-o", path).exit_code == 2
+    assert GOOD in path.read_text()
+
+
+@pytest.fixture
+def many(fasta, made_up, monkeypatch):
+    monkeypatch.setitem(prediction._CHUNK_RESIDUES, "sequence", 700)
+    return fasta(*zip(made_up["id"], made_up["sequence"], strict=True))
+
+
+def test_two_jobs_give_the_same_output(many):
+    words = ("predict", many, "--method", "sequence")
+    assert rows(run(*words, "--jobs", 2)) == rows(run(*words, "--jobs", 1)) != []
+
+
+@pytest.mark.needs("distributed")
+def test_a_two_worker_cluster_gives_the_same_output(many):
+    from distributed import LocalCluster
+
+    words = ("predict", many, "--method", "sequence")
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+        assert (
+            rows(run(*words, "--scheduler", cluster.scheduler_address)) == rows(run(*words)) != []
+        )
+        assert cluster.scheduler.n_tasks > 2
+
+
+def test_train_then_predict(tmp_path, labelled, many, made_up):
+    assert run("train", labelled, "--method", "gu", "-o", tmp_path / "mine").exit_code == 0
+    found = rows(run("predict", many, "--model", tmp_path / "mine"))
+    assert [row["class"] for row in found] == made_up["class"].tolist()
+
+
+def test_evaluate_and_audit(tmp_path, labelled):
+    text = run("evaluate", labelled, "--method", "gu", "--protocol", "resubstitution").stdout
+    assert "accuracy (%): 100.0" in text and "MCC" in text
+    result = run("audit", labelled, "--report", tmp_path / "report.html")
+    assert "similar held out together" in result.stdout and result.stderr == ""
+    assert "Audit of set.csv" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.needs("psiblast")
+def test_profile_then_predict(tmp_path, examples, fasta):
+    query = fasta(("odd/name", examples.read_text().split(">")[1].partition("\n")[2]), ("no", GOOD))
+    found = rows(run("profile", query, "--database", examples, "-o", tmp_path / "out"))
+    assert [row["note"] for row in found] == ["", "no hit"]
+    (row,) = rows(run("predict", tmp_path / "out", "--method", "xia"))
+    assert (row["id"], row["class"]) == ("odd/name", "all-alpha")
+
+
+def test_one_sequence_imports_nothing_heavy(fasta):
+    words = ["predict", str(fasta(("a", GOOD))), "--method", "sequence"]
+    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *words], stderr=-1)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert "numpy" in imported and not imported & {"sklearn", "pandas", "scipy", "torch"}

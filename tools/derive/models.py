@@ -1,0 +1,39 @@
+"""The bundled models, trained on every benchmark of the book together."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from pscpred.datasets import load_astral, load_benchmark_domains
+from pscpred.describe import describe
+from pscpred.methods import classifier, fit_model, train
+from pscpred.model_files import BUNDLED, save_model
+from pscpred.stored import load_matrix
+from tools.derive.psiblast import psiblast_matrix
+
+_NAMES = ("gu", "sequence", "esm", "xia-esm", "xia-mmseqs", "xia-psiblast")
+OUTPUTS = [BUNDLED / f"{name}.npz" for name in _NAMES]
+
+
+def main() -> None:
+    domains = load_benchmark_domains().drop_duplicates("sequence")
+    # These two need no stored features, so they can learn from the rest of ASTRAL as well.
+    wider = pd.concat([domains, load_astral()]).drop_duplicates("sequence")
+    models = {"gu": train(wider, "gu")}
+    for method, frame, features in (
+        ("sequence", wider, describe("sequence", wider["sequence"].tolist())),
+        ("esm", domains, load_matrix("embedding", domains["id"])),
+    ):
+        models[method] = fit_model(frame, method, features)
+        # 25PDB nearly repeats D8244, which would flatter the jackknife that sets the sharpness.
+        # So that comes from the model whose calibration chapter 14 tests.
+        tested = frame["set"].isin(["D8244", "D1185"]).to_numpy()
+        fitted = classifier(method).fit(features[tested], frame["class"][tested])
+        models[method].arrays["sharpness"] = fitted.vote_.sharpness
+    for source in ("esm", "mmseqs"):
+        features = load_matrix(f"features-{source}", domains["id"])
+        models[f"xia-{source}"] = fit_model(domains, "xia", features, source)
+    matrix = {"matrix": psiblast_matrix()}
+    models["xia-psiblast"] = replace(models["xia-mmseqs"], source="psiblast", arrays=matrix)
+    for name, model in models.items():
+        save_model(model, BUNDLED / f"{name}.npz")
