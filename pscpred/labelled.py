@@ -22,6 +22,12 @@ _HEADERS = {
     "description": ("description",),
 }
 
+# A class may be typed with spaces. "alpha beta" is taken whole, so as not to pass for "alpha".
+_LEADING_CLASS = re.compile(
+    r"(all[ _]+)?[^\s+/]+(\s*[+/]\s*\S+|(?:(?<=alpha)|(?<=α))\s+(and\s+|&\s+)?(beta|β)\b(.*\(a[+/]b\))?)?",
+    re.IGNORECASE,
+)
+
 _Row = tuple[str, Record, str, str]  # where it stands in the file, the record, its class and sccs
 
 
@@ -62,8 +68,7 @@ def read_labelled(path: PathLike) -> pd.DataFrame:
 def _fasta_rows(text: io.TextIOBase, path: PathLike) -> Iterator[_Row]:
     for record in parse_fasta(text, path):
         place = f"record {record.id[:60]}"
-        # A class may be typed with spaces, as in "all alpha" or "alpha + beta".
-        label = re.match(r"(?i:all[ _]+)?[^\s+/]+(\s*[+/]\s*\S+)?", record.description)
+        label = _LEADING_CLASS.match(record.description)
         if not label:
             raise InputError(f"{path}, {place}: no class follows the id, as in '>name all-alpha'")
         rest = record.description[label.end() :].strip()

@@ -16,6 +16,7 @@ FORMS = {
     "title and empty rows": "My set, 2024\n\n" + TABLE.replace("\n", "\n,,\n\n"),
     "other order and case": f'CLASS, Sequence ,ID\nAll-α, "{ONE.lower()}",one\nα + β,{TWO}*,two',
     "ASTRAL": f">one a.1.1.2 (A:) Myoglobin\n{ONE}\n>two d.15.1.1\n{TWO}\n",
+    "SCOP's names": f">one All alpha proteins\n{ONE}\n>two Alpha and beta (a+b)\n{TWO}\n",
     "FASTA with words": f">one all alpha\n{ONE}\n>two alpha + beta ubiquitin\n{TWO}\n",
 }
 
@@ -49,9 +50,10 @@ def test_keeps_sccs_and_description(tmp_path):
         (TABLE.replace(TWO, "A" * 200_000), "over the limit"),
         (f">one\n{ONE}\n", "record one: no class follows the id"),
         ("id,sequence,class\n", "no usable"),
+        (f">one alpha beta\n{ONE}\n", "class 'alpha beta' is not one of"),
         ("", "empty"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusal_names_the_place_and_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=f"set.txt.*{message}"):
