@@ -2,7 +2,7 @@ title: Predicting protein structural class
 author: The pscpred developers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, data, tests, notebooks/coursework]
+exclude_patterns: [".*", _build, data, tests, notebooks/coursework]
 
 execute:
   execute_notebooks: "off" # `make reproduce` reruns them; the execution cache misses package changes
@@ -27,6 +27,8 @@ sphinx:
   local_extensions:
     site_extension: tools
   config:
+    autodoc_default_options:
+      exclude-members: set_fit_request, set_predict_request, set_score_request, set_transform_request
     autodoc_member_order: bysource
     autodoc_typehints: none
     html_css_files: [book.css]
@@ -34,4 +36,5 @@ sphinx:
     myst_heading_anchors: 3
     napoleon_use_ivar: true
     napoleon_use_rtype: false
+    nitpick_ignore_regex: [['py:class', 'pandas\..*']]
     nb_render_markdown_format: myst

@@ -71,7 +71,7 @@ def problem(sequence: str, min_length: int = MIN_LENGTH) -> str:
 
 
 def checked(sequences: Iterable[str]) -> list[str]:
-    """Tidy the sequences, and raise :class:`InputError` at the first that is not a protein.
+    """Tidy the sequences, and raise :class:`~pscpred.InputError` at the first that is not a protein.
 
     Peptides of any length pass, so that a method can be followed by hand.
     """
@@ -143,7 +143,7 @@ def batches(sequences: Sequence[str], residues: int = 20_000) -> Iterator[Batch]
     """Encode checked sequences in runs of about ``residues``, small enough to stay in cache."""
     lengths = np.fromiter(map(len, sequences), dtype=np.intp, count=len(sequences))
     offsets = np.cumsum(lengths) - lengths
-    firsts = np.flatnonzero(np.diff(offsets // residues, prepend=-1))
+    firsts = np.flatnonzero(np.diff(offsets // residues, prepend=-1)).tolist()
     for first, last in zip(firsts, [*firsts[1:], len(sequences)], strict=True):
         codes = encode("".join(sequences[first:last]))
         yield Batch(codes, offsets[first:last] - offsets[first], lengths[first:last])

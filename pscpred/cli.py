@@ -27,14 +27,14 @@ _profiles = click.option(
 )
 
 
-def _jobs(default: int) -> Any:
-    def parse(context: Any, option: Any, value: int) -> int:
-        if value == 0 or value < -1:
+def _jobs(default: int | None, shown: str) -> Any:
+    def parse(context: Any, option: Any, value: int | None) -> int | None:
+        if value is not None and (value == 0 or value < -1):
             raise click.BadParameter("give a number from 1 up, or -1")
         return value
 
-    text = "Workers to use; -1 is one per core."
-    return click.option("--jobs", default=default, show_default=True, callback=parse, help=text)
+    text = f"Workers to use; -1 is one per core. By default, {shown}."
+    return click.option("--jobs", type=int, default=default, callback=parse, help=text)
 
 
 class _Commands(click.Group):
@@ -94,14 +94,14 @@ def _destination(path: str | None, *inputs: str | None) -> Iterator[Any]:
 @click.option("--method", type=click.Choice(METHODS), help=_METHOD_HELP)
 @click.option("--model", metavar="FILE", help="A model from `pscpred train`.")
 @click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
-@_jobs(1)
+@_jobs(None, "up to 4 for sequence on a large input, else 1")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (dask extra).")
 def predict(
     inputs: tuple[str, ...],
     method: str | None,
     model: str | None,
     output: str | None,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
 ) -> None:
     """Classify sequences, and write a TSV row for each.
@@ -187,7 +187,7 @@ def evaluate(labelled: str, test: str | None, **options: Any) -> None:
     show_default=True,
     help="The percentage at which two sequences count as similar.",
 )
-@_jobs(-1)
+@_jobs(-1, "-1")
 def audit(
     labelled: str, against: str | None, report: str | None, identity: float, jobs: int
 ) -> None:
@@ -219,7 +219,7 @@ def audit(
     help="The search tool, which must be on the PATH.",
 )
 @click.option("--output", "-o", metavar="DIR", required=True, help="The folder for the profiles.")
-@_jobs(-1)
+@_jobs(-1, "-1")
 def profile(fasta: str, database: str, engine: Any, output: str, jobs: int) -> None:
     """Search a database, and write a profile for each sequence.
 
@@ -234,6 +234,7 @@ def profile(fasta: str, database: str, engine: Any, output: str, jobs: int) -> N
     rows = [(spreadsheet_text(r.id), r.hits, r.path and r.path.name, r.note) for r in results]
     write_tsv([("id", "hits", "file", "note"), *rows], sys.stdout.buffer)
     if lonely := sum(not result.hits for result in results):
-        click.echo(f"pscpred: {lonely:,} of {len(results):,} queries found no hit", err=True)
+        share = f"{lonely:,} of {len(results):,}"
+        click.echo(f"pscpred: {share} queries were unusable or found no hit", err=True)
     if not any(result.path for result in results):
         sys.exit(1)

@@ -52,6 +52,12 @@ class Contender(NamedTuple):
     def _extras(self, rows: Any) -> dict[str, np.ndarray]:
         return {} if self.targets is None else {"targets": self.targets[rows]}
 
+    def with_few_features(self) -> "Contender":
+        """Let Xia's regression select 120 features, as the paper does for a small set."""
+        if not isinstance(self.model, TwoRoundRegression):
+            return self
+        return self._replace(model=TwoRoundRegression(n_features=120))
+
     def within(self, rows: Any, *schemes: list[Split]) -> list[np.ndarray]:
         """Cross-validate within some rows, once for each list of splits of them."""
         X, y = self.features[rows], self.classes[rows]

@@ -135,7 +135,7 @@ def load_benchmark_domains() -> pd.DataFrame:
 
 
 def class_counts(frame: pd.DataFrame) -> pd.Series:
-    """Count the domains of each class, in the order of :data:`pscpred.CLASSES`."""
+    """Count the domains of each class, in the order of ``CLASSES``."""
     return frame["class"].value_counts().reindex(CLASSES, fill_value=0)
 
 

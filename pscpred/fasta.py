@@ -41,7 +41,7 @@ class Record(NamedTuple):
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """Open UTF-8 text, gzipped or not, with any line ending. ``-`` is standard input.
 
-    A failure to open or read it becomes an :class:`InputError` that names the file.
+    A failure to open or read it becomes an :class:`~pscpred.InputError` that names the file.
     """
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as raw:  # noqa: PTH123
@@ -87,7 +87,7 @@ def read_fasta(path: PathLike) -> Iterator[Record]:
 
     Raises
     ------
-    InputError
+    pscpred.InputError
         If the file is missing, empty, damaged or not FASTA, or has a record over
         100,000 residues.
     """

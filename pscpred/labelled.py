@@ -24,7 +24,8 @@ _HEADERS = {
 
 # A class may be typed with spaces. "alpha beta" is taken whole, so as not to pass for "alpha".
 _LEADING_CLASS = re.compile(
-    r"(all[ _]+)?[^\s+/]+(\s*[+/]\s*\S+|(?:(?<=alpha)|(?<=α))\s+(and\s+|&\s+)?(beta|β)\b(.*\(a[+/]b\))?)?",
+    r"(all[ _]+)?[^\s+/]+"
+    r"(\s*[+/]\s*\S+|(?:(?<=alpha)|(?<=α))\s+(and\s+|&\s+)?(beta|β)\b(.*\(a[+/]b\))?)?",
     re.IGNORECASE,
 )
 

@@ -70,7 +70,7 @@ def load_model(path: PathLike) -> Model:
     damaged = InputError(f"{path}: not a pscpred model file, or a damaged one")
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > _MAX_BYTES:  # type: ignore[union-attr]
+            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
                 raise InputError(f"{path}: over the limit of {_MAX_BYTES:,} bytes unpacked")
             header = json.loads(archive["header"].item())
             if (version := header.pop("format")) > FORMAT:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from pscpred import CLASSES
 from pscpred.identity import identity_matrix, similarity_groups
@@ -22,7 +23,7 @@ INK, GOLD, GREY, INDIGO = "#1A1A1A", "#E69F00", "#8C8C8C", "#5D3A9B"
 NEUTRALS = (INK, GOLD, GREY, INDIGO)
 
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=NEUTRALS),
+    "axes.prop_cycle": cycler(color=NEUTRALS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -98,7 +99,7 @@ def identity_map(axes: Axes, pairs: pd.DataFrame, classes: Any, most: int = 400)
 
 def nearest_histogram(axes: Axes, identities: Mapping[str, np.ndarray]) -> None:
     """Draw, for each named set, how close its sequences come to their nearest relative."""
-    axes.hist([100 * values for values in identities.values()], np.arange(0, 101, 10))
+    axes.hist([100 * values for values in identities.values()], range(0, 101, 10))
     axes.set(xlabel="identity to the nearest relative (%; 0 if none)", ylabel="sequences")
     if len(identities) > 1:
         axes.legend(list(identities))

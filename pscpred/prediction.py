@@ -3,6 +3,7 @@
 Nothing here imports scikit-learn or pandas up front, so one sequence is answered quickly.
 """
 
+import os
 import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,7 +51,7 @@ def default_method() -> str:
 
 
 def predict(
-    sequences: Iterable[str | Query], model: Model | str | None = None, jobs: int = 1
+    sequences: Iterable[str | Query], model: Model | str | None = None, jobs: int | None = None
 ) -> "pd.DataFrame":
     """Classify sequences or records, and return the table that ``pscpred predict`` writes.
 
@@ -61,7 +62,8 @@ def predict(
     model
         A method's name, for its bundled model, or a model from ``train`` or ``load_model``.
     jobs
-        Processes to spread the work over; -1 is one per core.
+        Processes to spread the work over; -1 is one per core. By default ``sequence`` takes up to
+        four for a large input; ESM-2 uses every core by itself.
 
     Examples
     --------
@@ -91,7 +93,7 @@ def _as_query(number: int, given: str | Query) -> Query:
 
 
 def predictions(
-    queries: Iterable[Query], model: Model | str | None = None, jobs: int = 1
+    queries: Iterable[Query], model: Model | str | None = None, jobs: int | None = None
 ) -> Iterator[Prediction]:
     """Yield a result for each record in order, holding only a few chunks in memory."""
     model = model or default_method()
@@ -99,6 +101,9 @@ def predictions(
     if method not in _CHUNK_RESIDUES:
         raise InputError(f"method must be one of {', '.join(_CHUNK_RESIDUES)}, not {method!r}")
     work, chunks = partial(_predict_chunk, model), _chunks(queries, _CHUNK_RESIDUES[method])
+    if jobs is None:
+        ahead = list(islice(chunks, 10 if method == "sequence" else 0))
+        chunks, jobs = chain(ahead, chunks), min(4, os.cpu_count() or 1) if len(ahead) == 10 else 1
     ids = array("q")  # hashes: a million ids would take 100 MB
     for rows in map(work, chunks) if jobs == 1 else _in_parallel(work, chunks, jobs):
         ids.extend([hash(row.id) for row in rows])

@@ -35,7 +35,7 @@ def read_pssm(path: PathLike, sequence: str | None = None) -> Profile:
 
     Raises
     ------
-    InputError
+    pscpred.InputError
         With the file and line, if the file is truncated, damaged or of another sequence.
     """
     with open_text(path) as text:

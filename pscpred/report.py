@@ -71,7 +71,7 @@ def show(figure: Figure, caption: str, alt: str, *, name: str | None = None) -> 
 
     A summary of the plotted numbers is kept with it, so that a rerun notices a changed figure.
     """
-    plotted = [
+    plotted: list[Any] = [
         np.ma.masked_invalid(np.ma.asarray(values, dtype=float))
         for axes in figure.axes
         for values in (

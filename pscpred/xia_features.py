@@ -53,7 +53,7 @@ def lagged_products(tracks: np.ndarray, lags: range) -> np.ndarray:
 
 
 def profile_features(profile: Profile) -> np.ndarray:
-    """Return the 440 features of one profile, in the order of :data:`FEATURE_NAMES`."""
+    """Return the 440 features of one profile, in the order of ``FEATURE_NAMES``."""
     scores, length = profile.scores, len(profile.scores)
     counts = np.bincount(encode(profile.sequence), minlength=21)[:UNKNOWN]
     signed = np.hstack([np.maximum(scores, 0), np.minimum(scores, 0)])

@@ -1,6 +1,26 @@
-"""This site's Sphinx extension: launch buttons, and nothing that needs a server."""
+"""This site's Sphinx extension: alt text, launch buttons, and nothing that needs a server."""
 
+from base64 import b64decode
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
+
+import nbformat
+
+
+def _alt_text(app: Any, tree: Any) -> None:
+    """Give each figure the alt text stored with it. MyST-NB names its file by its checksum."""
+    path = Path(app.env.doc2path(app.env.docname))
+    if path.suffix != ".ipynb":
+        return
+    texts = {
+        sha256(b64decode(output.data["image/png"])).hexdigest(): output.metadata["image/png"].alt
+        for cell in nbformat.read(path, as_version=4).cells
+        for output in cell.get("outputs", [])
+        if "image/png" in output.get("data", {})
+    }
+    for image in tree.findall(lambda node: node.tagname == "image"):
+        image["alt"] = texts[Path(image["uri"]).stem]
 
 
 def _launch_buttons(app: Any, config: Any) -> None:
@@ -26,5 +46,6 @@ def _drop_live_code(app: Any, page: str, template: str, context: Any, tree: Any)
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("config-inited", _launch_buttons)
+    app.connect("doctree-read", _alt_text)
     app.connect("html-page-context", _drop_live_code, priority=900)
     return {"parallel_read_safe": True}

@@ -84,10 +84,10 @@ def test_page_is_sound(visit, name, screen):
     page.add_script_tag(path=AXE)
     violations = page.evaluate(
         """axe.run({include: "article.bd-article", exclude: "mjx-container"},
-                   {resultTypes: ["violations"]}).then(result => result.violations)"""
+                   {resultTypes: ["violations"], preload: false}).then(found => found.violations)"""
     )
     serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-    assert not [(v["id"], v["nodes"][0]["html"][:200], len(v["nodes"])) for v in serious]
+    assert not [(v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in serious]
 
 
 @pytest.mark.parametrize("name", PAGES)

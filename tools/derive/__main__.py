@@ -15,8 +15,6 @@ PRODUCTS = [  # each may use those before it
     *("pairs", "time_split", "hits", "structures", "features", "psiblast"),
     *("network", "tuning", "embeddings", "models"),
 ]
-    ["pairs", "time_split", "hits", "structures", "features", "psiblast", "network", "tuning", "embeddings", "models"]
-)  # noqa: SIM905
 FINISHED = WORK / "finished"
 
 
