@@ -35,14 +35,12 @@ class Evaluation:
         return metrics.accuracy_interval(self.truth, self.predicted, self.groups)
 
     def __str__(self) -> str:
-        scores = metrics.per_class(self.truth, self.predicted).round({"Sn": 1, "Sp": 1, "MCC": 2})
-        return (
-            f"{self.title}, {len(self.truth):,} sequences\n"
-            f"accuracy (%): {self.accuracy}\n"
-            f"GC2: {metrics.gc2(self.truth, self.predicted):.3f}\n\n"
-            f"{scores.rename_axis(None).to_string()}\n\n"
-            f"{metrics.confusion(self.truth, self.predicted).to_string()}"
-        )
+        answers = self.truth, self.predicted
+        lines = [f"{self.title}, {len(self.truth):,} sequences", f"accuracy (%): {self.accuracy}"]
+        if len(set(self.truth)) > 1:  # the other scores need a second class to tell apart
+            scores = metrics.per_class(*answers).round({"Sn": 1, "Sp": 1, "MCC": 2})
+            lines += [f"GC2: {metrics.gc2(*answers):.3f}", "", scores.rename_axis(None).to_string()]
+        return "\n".join([*lines, "", metrics.confusion(*answers).to_string()])
 
 
 def check_alignable(frame: pd.DataFrame) -> None:

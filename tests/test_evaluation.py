@@ -32,6 +32,7 @@ def test_half_split_and_test_set_score_only_unseen_rows(made_up):
     found = evaluate(made_up[:72], "gu", test=made_up[72:100])
     assert found.truth.tolist() == made_up["class"][72:100].tolist()
     assert found.accuracy.value < 70
+    assert "3 sequences" in str(evaluate(made_up[:72], "gu", test=made_up[72:75]))  # of one class
 
 
 def test_domains_with_no_code_are_groups_of_their_own(made_up):
