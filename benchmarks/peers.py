@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from pscpred import embedding, esm, kernel
 from pscpred.datasets import load_25pdb, load_astral, load_d8244, load_time_split
 from pscpred.describe import scaling
 from pscpred.downloads import fetch
+from pscpred.fasta import Record
 from pscpred.gu import GuClassifier
 from pscpred.model_files import bundled_model
 from pscpred.prediction import predict
 from pscpred.pssm import read_pssm
+from pscpred.search import search_profiles
 from pscpred.stepwise import forward_selection
 from pscpred.stored import load_matrix
 from pscpred.xia import TwoRoundRegression
@@ -75,10 +78,14 @@ def stepwise() -> Rows:
 def pssm() -> Rows:
     from pssmpro.features import aadp_pssm, read_pssm_matrix
 
-    path = fetch("d1a1xa_.pssm")
-    ours = seconds(lambda: profile_features(read_pssm(path)), 200)
-    theirs = seconds(lambda: aadp_pssm(read_pssm_matrix(path)), 10)
-    yield _row("One PSSM file to features", "pssmpro's aadp_pssm", ours, theirs)
+    sample = load_d8244().sample(20, random_state=0)
+    queries = map(Record, sample["id"], sample["class"], sample["sequence"])
+    with TemporaryDirectory() as folder:
+        found = search_profiles(queries, fetch("astral-2.07-40.fa"), folder)
+        paths = [result.path for result in found if result.path]
+        ours = seconds(lambda: [profile_features(read_pssm(path)) for path in paths], 20)
+        theirs = seconds(lambda: [aadp_pssm(read_pssm_matrix(path)) for path in paths], 3)
+    yield _row(f"{len(paths)} PSI-BLAST files to features", "pssmpro's aadp_pssm", ours, theirs)
 
 
 def language_model() -> Rows:

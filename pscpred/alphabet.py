@@ -29,6 +29,8 @@ _CODES = bytes.maketrans(
 )
 _MASK = str.maketrans(_AMBIGUOUS, "X" * len(_AMBIGUOUS))
 _STANDARD = AMINO_ACIDS.encode()
+# 1 for an amino acid that is no nucleotide, 0 for the other amino acids, -1 for anything else.
+_EVIDENCE = bytes(255 if byte not in _STANDARD else byte not in b"ACGTN" for byte in range(256))
 
 
 def tidy(text: str) -> str:
@@ -77,17 +79,30 @@ def checked(sequences: Iterable[str]) -> list[str]:
     """
     if isinstance(sequences, str) or getattr(sequences, "ndim", 1) != 1:
         raise InputError("expected a list or a column of sequences")
-    result = []
-    for number, text in enumerate(sequences, start=1):
-        if not isinstance(text, str):
-            raise InputError(f"sequence {number}: expected text, not {type(text).__name__}")
-        sequence = tidy(text)
-        if cause := problem(sequence, min_length=1):
-            raise InputError(f"sequence {number}: {cause}")
-        result.append(sequence)
+    result = list(sequences)
     if not result:
         raise InputError("no sequences were given")
+    for number, text in enumerate(result, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"sequence {number}: expected text, not {type(text).__name__}")
+    for start in range(0, len(result), 1000):
+        for index in (start + _doubtful(result[start : start + 1000])).tolist():
+            result[index] = tidy(result[index])
+            if cause := problem(result[index], min_length=1):
+                raise InputError(f"sequence {index + 1}: {cause}")
     return result
+
+
+def _doubtful(texts: list[str]) -> np.ndarray:
+    """Find, all at once, the few texts that are not plainly tidy proteins."""
+    lengths = np.fromiter(map(len, texts), dtype=np.intp, count=len(texts))
+    raw = "".join([*texts, "A"]).encode("ascii", "replace")  # so that every start is in range
+    weights = np.frombuffer(raw.translate(_EVIDENCE), dtype=np.int8)
+    starts = np.cumsum(lengths) - lengths
+    evidence = np.add.reduceat(weights, starts, dtype=np.int32)
+    doubt = (evidence <= lengths // 10) | (lengths == 0) | (lengths > MAX_LENGTH)
+    doubt[np.searchsorted(starts, np.flatnonzero(weights < 0), side="right") - 1] = True
+    return np.flatnonzero(doubt)
 
 
 def mask_unknown(sequence: str) -> str:

@@ -68,6 +68,6 @@ def total_information(
     return np.concatenate(
         [
             batch.sums(residue_costs(batch, tables, distances, boundary))
-            for batch in batches(sequences)
+            for batch in batches(sequences, residues=60_000)
         ]
     )

@@ -45,11 +45,13 @@ _TO_TRACKS = np.column_stack([np.kron(np.eye(2), row[:, None]) for row in PROPER
 
 def lagged_products(tracks: np.ndarray, lags: range) -> np.ndarray:
     """Return, for each lag (row), the mean product of each column with itself that far on."""
-    length, sums = len(tracks), np.zeros((len(lags), tracks.shape[1]))
-    for row, lag in zip(sums, lags, strict=True):
-        if lag < length:
-            row[:] = np.einsum("jb,jb->b", tracks[: length - lag], tracks[lag:]) / (length - lag)
-    return sums
+    length, width = tracks.shape
+    padded = np.zeros((length + lags[-1], width))
+    padded[:length] = tracks
+    # A view in which row k is the tracks moved on by k; past the end it holds zeros.
+    moved = np.ndarray((lags[-1] + 1, length, width), float, padded, 0, (8 * width, 8 * width, 8))
+    sums = np.einsum("jb,kjb->kb", tracks, moved[lags.start :: lags.step])
+    return sums / np.maximum(length - np.array(lags), 1)[:, None]
 
 
 def profile_features(profile: Profile) -> np.ndarray:

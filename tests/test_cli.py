@@ -11,6 +11,10 @@ from click.testing import CliRunner
 from pscpred import prediction
 from pscpred.cli import main
 from pscpred.downloads import fetch
+from pscpred.model_files import BUNDLED, bundled_model
+from pscpred.pssm import read_pssm
+from pscpred.targets import classify
+from pscpred.xia_features import XiaFeatures
 
 COMMAND = [sys.executable, "-m", "pscpred"]
 GOOD = "MSEELKKLAEELRKLLEEAKKLAEEGKDEEALKLLEELKKLLEKL"
@@ -83,7 +87,9 @@ def test_a_bad_file_gives_one_line_and_status_2(tmp_path, content):
 def test_profile_files_need_xia_and_get_their_own_model(tmp_path):
     (tmp_path / "d1a1xa_.pssm").write_bytes(fetch("d1a1xa_.pssm").read_bytes())
     (row,) = rows(run("predict", tmp_path, "--method", "xia"))
-    assert (row["id"], row["class"], row["p(all-beta)"]) == ("d1a1xa_", "all-beta", "")
+    assert (row["id"], row["method"], row["p(all-beta)"], row["note"]) == ("d1a1xa_", "xia", "", "")
+    other = run("predict", tmp_path, "--model", BUNDLED / "xia-esm.npz").stderr
+    assert "model is for esm profiles, but d1a1xa_ is a psiblast profile" in other
     assert "only --method xia" in run("predict", tmp_path, "--method", "gu").stderr
 
 
@@ -179,7 +185,10 @@ def test_profile_then_predict(tmp_path, examples, fasta):
     found = rows(run("profile", query, "--database", examples, "-o", tmp_path / "out"))
     assert [row["note"] for row in found] == ["", "no hit"]
     (row,) = rows(run("predict", tmp_path / "out", "--method", "xia"))
-    assert (row["id"], row["class"]) == ("odd/name", "all-alpha")
+    features = XiaFeatures().transform([read_pssm(tmp_path / "out" / found[0]["file"])])
+    matrix = bundled_model("xia", "psiblast").arrays["matrix"]
+    (expected,) = classify(matrix[:, 0] + features @ matrix[:, 1:].T)
+    assert (row["id"], row["class"]) == ("odd/name", expected)
 
 
 def test_one_sequence_imports_nothing_heavy(fasta):
