@@ -73,7 +73,7 @@ def problem(sequence: str, min_length: int = MIN_LENGTH) -> str:
 
 
 def checked(sequences: Iterable[str]) -> list[str]:
-    """Tidy the sequences, and raise :class:`~pscpred.InputError` at the first that is not a protein.
+    """Tidy the sequences, and raise ``InputError`` at the first that is not a protein.
 
     Peptides of any length pass, so that a method can be followed by hand.
     """
