@@ -5,10 +5,11 @@ sequences end to end so that no work is spent on padding, stops at the last laye
 up the contact map as it goes instead of keeping every attention matrix.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
-from itertools import groupby
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ MODELS = {
 WINDOW = 1022  # the longest piece that ESM-2 saw in training
 PROFILE_MODEL = "8M"
 Numbers = Literal["float32", "bfloat16", "int8"]
-_PACK_RESIDUES = 1024
+_PACK_RESIDUES = 768
 # Human ubiquitin: a small domain with a helix and both kinds of sheet.
 _ROUNDING_SAMPLE = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"
 
@@ -121,8 +122,8 @@ def read(
     contacts: bool = False,
     residues: bool = False,
     numbers: Numbers | None = None,
-) -> Iterator[list[Any]]:
-    """Yield, for each sequence in order, ``summarise`` of each of its windows.
+) -> list[list[Any]]:
+    """Return, for each sequence in order, ``summarise`` of each of its windows.
 
     Parameters
     ----------
@@ -139,13 +140,35 @@ def read(
     pieces = [(i, piece) for i, whole in enumerate(checked(sequences)) for piece in windows(whole)]
     ends = np.cumsum([len(piece) for _, piece in pieces]) // _PACK_RESIDUES
     packs = np.split(np.arange(len(pieces)), np.flatnonzero(np.diff(ends)) + 1)
-    summaries = (
-        summarise(reading)
-        for pack in packs
-        for reading in _forward(network, [pieces[i][1] for i in pack], layers, contacts, residues)
-    )
-    for _, group in groupby(zip(pieces, summaries, strict=True), key=lambda pair: pair[0][0]):
-        yield [summary for _, summary in group]
+
+    def work(pack: np.ndarray) -> list[Any]:
+        readings = _forward(network, [pieces[i][1] for i in pack], layers, contacts, residues)
+        return [summarise(reading) for reading in readings]
+
+    found: list[list[Any]] = [[] for _ in sequences]
+    summaries = chain.from_iterable(_side_by_side(work, packs, network.model.device.type == "cpu"))
+    for (owner, _), summary in zip(pieces, summaries, strict=True):
+        found[owner].append(summary)
+    return found
+
+
+def _side_by_side(work: Callable[[Any], Any], packs: list[Any], on_processor: bool) -> list[Any]:
+    """Give each core a pack of its own, which is quicker than splitting every operation."""
+    import torch
+
+    cores = torch.get_num_threads()
+    workers = min(cores, len(packs), 8) if on_processor else 1
+
+    def start() -> None:
+        torch.set_num_threads(cores // workers)
+        torch.set_flush_denormal(True)  # vanishing attention weights are slow; this thread only
+
+    pool = ThreadPoolExecutor(workers, initializer=start)
+    try:
+        return list(pool.map(work, packs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
 
 
 def _forward(
@@ -173,6 +196,8 @@ def _forward(
     head_weights = regression.weight.view(-1, heads)
     maps = [torch.zeros(n - 2, n - 2, device=device) for n in sizes] if contacts else []
     kept = {}
+    # One buffer for all attention, since fresh memory of this size is slow to get.
+    room = torch.empty(heads * max(sizes) ** 2, dtype=dtype, device=device)
     depth = config.num_hidden_layers if contacts or residues else max(layers)
     for index, layer in enumerate(model.esm.encoder.layer[:depth]):
         into_attention, out_of_attention, into_hidden, out_of_hidden = products[index]
@@ -183,7 +208,8 @@ def _forward(
         for piece, (q, k, v) in enumerate(
             zip(*(part.transpose(0, 1).split(sizes, dim=1) for part in projected), strict=True)
         ):
-            attention = torch.softmax(q @ k.transpose(1, 2), dim=-1)
+            attention = room[: heads * sizes[piece] ** 2].view(heads, sizes[piece], -1)
+            torch.softmax(torch.bmm(q, k.transpose(1, 2), out=attention), dim=-1, out=attention)
             mixed.append((attention @ v).transpose(0, 1))
             if contacts:
                 maps[piece] += _contact_evidence(attention, head_weights[index])

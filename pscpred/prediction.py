@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COLUMNS = ("id", "class", *(f"p({name})" for name in CLASSES), "method", "note")
-_CHUNK_RESIDUES = {"gu": 500_000, "sequence": 200_000, "xia": 20_000, "esm": 5_000}
+_CHUNK_RESIDUES = {"gu": 500_000, "sequence": 200_000, "xia": 100_000, "esm": 30_000}
 
 Query = Record | ProfileRecord
 

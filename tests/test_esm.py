@@ -9,7 +9,7 @@ from pscpred.fasta import read_fasta
 
 
 @pytest.mark.needs("torch")
-@pytest.mark.parametrize(("numbers", "error"), [("float32", 1e-3), (None, 0.1)])
+@pytest.mark.parametrize(("numbers", "error"), [("float32", 1e-3), ("bfloat16", 0.1), (None, 0.1)])
 def test_our_loop_agrees_with_transformers(examples, numbers, error):
     import torch
     from transformers import AutoTokenizer, EsmForMaskedLM

@@ -30,7 +30,7 @@ def readings(size: str, frame: pd.DataFrame) -> list[list[dict[Any, np.ndarray]]
     """Return, for each domain, the pooled layers and the contact map of each of its windows."""
 
     def compute(chunk: list[str]) -> list[Any]:
-        return list(esm.read(chunk, size, _summary, layers=LAYERS[size], contacts=True))
+        return esm.read(chunk, size, _summary, layers=LAYERS[size], contacts=True)
 
     found: dict[str, Any] = {}
     # The development half is cached apart, so the search and the final embedding share its work.
