@@ -22,8 +22,9 @@ MAX_LENGTH = 100_000
 Boundary = Literal["cyclic", "reflected", "truncated"]
 
 _AMBIGUOUS = "XBZJUO"
-_LAYOUT = string.whitespace + string.digits + "-.\u00a0\u200b\ufeff"
-_TIDY = str.maketrans(string.ascii_lowercase, string.ascii_uppercase, _LAYOUT)
+_LAYOUT = (string.whitespace + string.digits + "-.").encode()
+_INVISIBLE = str.maketrans("", "", "\u00a0\u200b\ufeff")
+_UPPER = bytes(range(256)).upper()
 _CODES = bytes.maketrans(
     (AMINO_ACIDS + _AMBIGUOUS).encode(), bytes([*range(20), *[UNKNOWN] * len(_AMBIGUOUS)])
 )
@@ -39,7 +40,8 @@ def tidy(text: str) -> str:
     >>> tidy("1 mkv-la 7 gg*")
     'MKVLAGG'
     """
-    return text.translate(_TIDY).rstrip("*")
+    raw = (text if text.isascii() else text.translate(_INVISIBLE)).encode(errors="replace")
+    return raw.translate(_UPPER, _LAYOUT).rstrip(b"*").decode()  # quicker than on text
 
 
 def problem(sequence: str, min_length: int = MIN_LENGTH) -> str:
@@ -93,6 +95,14 @@ def checked(sequences: Iterable[str]) -> list[str]:
     return result
 
 
+def problems(sequences: list[str]) -> list[str]:
+    """Give the :func:`problem` of each tidied sequence, more quickly than one by one."""
+    causes = [""] * len(sequences)
+    for index in _doubtful(sequences).tolist():
+        causes[index] = problem(sequences[index])
+    return causes
+
+
 def _doubtful(texts: list[str]) -> np.ndarray:
     """Find, all at once, the few texts that are not plainly tidy proteins."""
     lengths = np.fromiter(map(len, texts), dtype=np.intp, count=len(texts))
@@ -100,7 +110,7 @@ def _doubtful(texts: list[str]) -> np.ndarray:
     weights = np.frombuffer(raw.translate(_EVIDENCE), dtype=np.int8)
     starts = np.cumsum(lengths) - lengths
     evidence = np.add.reduceat(weights, starts, dtype=np.int32)
-    doubt = (evidence <= lengths // 10) | (lengths == 0) | (lengths > MAX_LENGTH)
+    doubt = (evidence <= lengths // 10) | (lengths < MIN_LENGTH) | (lengths > MAX_LENGTH)
     doubt[np.searchsorted(starts, np.flatnonzero(weights < 0), side="right") - 1] = True
     return np.flatnonzero(doubt)
 

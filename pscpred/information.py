@@ -11,6 +11,8 @@ import numpy as np
 from pscpred import InputError
 from pscpred.alphabet import UNKNOWN, Batch, Boundary, batches
 
+_STRIDE = 4000  # residues; larger temporary arrays cost more to allocate than to fill
+
 
 def _pair_codes(batch: Batch, distance: int, boundary: Boundary) -> np.ndarray:
     return batch.codes * np.uint16(21) + batch.partners(distance, boundary)
@@ -51,9 +53,11 @@ def residue_costs(
     batch: Batch, tables: np.ndarray, distances: Sequence[int], boundary: Boundary
 ) -> np.ndarray:
     """Return each residue's information content under each class, summed over the distances."""
-    costs = tables[0].take(_pair_codes(batch, distances[0], boundary), axis=0)
-    for table, distance in zip(tables[1:], distances[1:], strict=True):
-        costs += table.take(_pair_codes(batch, distance, boundary), axis=0)
+    pairs = [_pair_codes(batch, distance, boundary) for distance in distances]
+    costs = np.zeros((len(batch.codes), tables.shape[2]))
+    for start in range(0, len(costs), _STRIDE):
+        for table, codes in zip(tables, pairs, strict=True):
+            costs[start : start + _STRIDE] += table.take(codes[start : start + _STRIDE], axis=0)
     return costs
 
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import numpy as np
 
 from pscpred import CLASSES, InputError, InputWarning, esm, information, kernel
-from pscpred.alphabet import problem, tidy
+from pscpred.alphabet import problems, tidy
 from pscpred.describe import describe
 from pscpred.fasta import Record
 from pscpred.inputs import ProfileRecord
@@ -174,7 +174,7 @@ def _in_parallel(
 
 def _predict_chunk(chosen: Model | str, chunk: list[Query]) -> list[Prediction]:
     model = _model_for(chosen, chunk[0])
-    causes = [problem(query.sequence) for query in chunk]
+    causes = problems([query.sequence for query in chunk])
     usable = [query for query, cause in zip(chunk, causes, strict=True) if not cause]
     answers = zip(*_classify(model, usable), strict=True) if usable else iter(())
     shortest, longest = model.lengths
