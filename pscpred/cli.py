@@ -90,7 +90,7 @@ def _destination(path: str | None, *inputs: str | None) -> Iterator[Any]:
 
 
 @main.command()
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.argument("inputs", nargs=-1, required=True)
 @click.option("--method", type=click.Choice(METHODS), help=_METHOD_HELP)
 @click.option("--model", metavar="FILE", help="A model from `pscpred train`.")
 @click.option("--output", "-o", metavar="FILE", help="Write here, not to standard output.")
@@ -106,7 +106,7 @@ def predict(
 ) -> None:
     """Classify sequences, and write a TSV row for each.
 
-    INPUT is a FASTA file, gzipped or not, or - for standard input. With --method xia it can also be
+    Each input is a FASTA file, gzipped or not, or - for standard input. With --method xia it can be
     a PSI-BLAST or MMseqs2 profile, or a folder of .pssm files. The default method is esm where that
     extra is installed, and sequence otherwise. Exits with 1 if no record could be classified.
     """
