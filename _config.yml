@@ -38,3 +38,4 @@ sphinx:
     napoleon_use_rtype: false
     nitpick_ignore_regex: [['py:class', 'pandas\..*']]
     nb_render_markdown_format: myst
+    smartquotes_action: qe # leave the dashes of --options alone
