@@ -7,13 +7,14 @@ import os
 import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pscpred import CLASSES, InputError, InputWarning, esm, information, kernel
 from pscpred.alphabet import problems, tidy
@@ -176,7 +177,9 @@ def _predict_chunk(chosen: Model | str, chunk: list[Query]) -> list[Prediction]:
     model = _model_for(chosen, chunk[0])
     causes = problems([query.sequence for query in chunk])
     usable = [query for query, cause in zip(chunk, causes, strict=True) if not cause]
-    answers = zip(*_classify(model, usable), strict=True) if usable else iter(())
+    # The number of threads changes the last digit of a sum, and the output must not show that.
+    with threadpool_limits(1, "blas") if model.method == "sequence" else nullcontext():
+        answers = zip(*_classify(model, usable), strict=True) if usable else iter(())
     shortest, longest = model.lengths
     rows = []
     for query, cause in zip(chunk, causes, strict=True):
