@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from pscpred.methods.esm import Esm, cuts
 from pscpred.methods.esm.choosing import Chooser, Evidence
 from pscpred.methods.esm.cuts import Block, blocks, cut_costs, links
-from pscpred.methods.esm.windows import OVERLAP, joined, overlapping, stretches
+from pscpred.methods.esm.windows import OVERLAP, joined, stretches
 from pscpred.methods.kernel import KernelModel
-from pscpred.profiles.esm import WINDOW
+from pscpred.profiles.esm import WINDOW, windows
 
 
 def planted(length, spans, seed=0):
@@ -24,7 +24,7 @@ def planted(length, spans, seed=0):
 def in_windows(contacts, states):
     return {
         at: (states[:, part], contacts[part, part])
-        for at, window in overlapping("A" * len(contacts)).items()
+        for at, window in windows("A" * len(contacts), OVERLAP).items()
         for part in [slice(at, at + len(window))]
     }
 
@@ -61,7 +61,7 @@ def test_a_map_with_no_contact_is_one_block():
 
 @given(st.integers(1, 100_000))
 def test_windows_fit_the_model_and_overlap_by_a_fixed_amount(length):
-    cover = overlapping("A" * length)
+    cover = windows("A" * length, OVERLAP)
     starts, stops = np.array([(at, at + len(window)) for at, window in cover.items()]).T
     assert starts[0] == 0 and stops[-1] == length and (stops - starts).max() <= WINDOW
     assert (stops[:-1] - starts[1:] == OVERLAP).all()

@@ -54,7 +54,7 @@ def test_a_user_can_choose_the_number_type(monkeypatch):
 @given(st.integers(1, 6000))
 def test_windows_cover_every_residue_once(length):
     sequence = ("MKWVTFI" * 900)[:length]
-    pieces = esm.windows(sequence)
+    pieces = esm.windows(sequence).values()
     assert "".join(pieces) == sequence and max(map(len, pieces)) <= esm.WINDOW
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -39,15 +39,16 @@ class Reading(NamedTuple):
     log_probabilities: np.ndarray  # L x 20
 
 
-def windows(sequence: str) -> list[str]:
-    """Cut a sequence into the fewest pieces of near-equal length that fit the model.
+def windows(sequence: str, overlap: int = 0) -> dict[int, str]:
+    """Cover a sequence with the fewest windows of near-equal length, keyed by where they start.
 
-    >>> [len(piece) for piece in windows("A" * 2500)]
-    [833, 833, 834]
+    >>> {start: len(window) for start, window in windows("A" * 1400, overlap=256).items()}
+    {0: 828, 572: 828}
     """
-    count = -(-len(sequence) // WINDOW)
-    edges = [len(sequence) * piece // count for piece in range(count + 1)]
-    return [sequence[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    rest = len(sequence) - overlap
+    count = max(1, -(-rest // (WINDOW - overlap)))
+    edges = [rest * number // count for number in range(count + 1)]
+    return {start: sequence[start : stop + overlap] for start, stop in pairwise(edges)}
 
 
 def fastest_numbers() -> Numbers:
@@ -138,7 +139,8 @@ def read(
     if (chosen := numbers or os.environ.get("PSCPRED_NUMBERS")) and chosen not in get_args(Numbers):
         raise InputError(f"PSCPRED_NUMBERS must be float32, bfloat16 or int8, not {chosen!r}")
     network = _load(size, chosen)
-    pieces = [(i, piece) for i, whole in enumerate(checked(sequences)) for piece in windows(whole)]
+    covers = map(windows, checked(sequences))
+    pieces = [(owner, piece) for owner, cover in enumerate(covers) for piece in cover.values()]
     ends = np.cumsum([len(piece) for _, piece in pieces]) // _PACK_RESIDUES
     packs = np.split(np.arange(len(pieces)), np.flatnonzero(np.diff(ends)) + 1)
 

@@ -19,11 +19,11 @@ from pscpred.downloads import fetch
 from pscpred.fasta import read_fasta
 from pscpred.methods import fit_model, frame_features, method_named
 from pscpred.methods.esm import combine, pool
-from pscpred.methods.esm.windows import joined, overlapping
+from pscpred.methods.esm.windows import OVERLAP, joined
 from pscpred.methods.kernel import KernelMethod, KernelModel
 from pscpred.methods.regions import Region, verdict
 from pscpred.model_files import Model, bundled_model
-from pscpred.profiles.esm import WINDOW
+from pscpred.profiles.esm import WINDOW, windows
 from pscpred.stored import FOLDER, load_matrix
 from tools.derive.chains import blind_chains, matches, shuffled
 from tools.derive.residue_sets import caid_proteins, tmbed_proteins
@@ -112,10 +112,10 @@ def tests() -> dict[str, pd.DataFrame]:
 
 def _slice_features(sequence: str, start: int, stop: int) -> np.ndarray:
     """Describe part of a chain from the reading of all of it; a long part, window by window."""
-    cover, method = overlapping(sequence), METHODS["esm"]
-    windows = dict(zip(cover, method.read([*cover.values()]), strict=True))
-    parts = overlapping(sequence[start:stop]).items()
-    read = [joined(windows, start + at, start + at + len(part)) for at, part in parts]
+    cover, method = windows(sequence, OVERLAP), METHODS["esm"]
+    readings = dict(zip(cover, method.read([*cover.values()]), strict=True))
+    parts = windows(sequence[start:stop], OVERLAP).items()
+    read = [joined(readings, start + at, start + at + len(part)) for at, part in parts]
     return method.scaling(np.mean([combine([*map(pool, s)], contacts) for s, contacts in read], 0))
 
 

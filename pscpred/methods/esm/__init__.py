@@ -9,7 +9,7 @@ from pscpred.methods.base import BUNDLED
 from pscpred.methods.esm.choosing import Chooser, Tree, weighed
 from pscpred.methods.esm.contacts import contact_patterns
 from pscpred.methods.esm.cuts import Block, blocks, links
-from pscpred.methods.esm.windows import Window, overlapping, stretches
+from pscpred.methods.esm.windows import OVERLAP, Window, stretches
 from pscpred.methods.kernel import KernelMethod, KernelModel
 from pscpred.methods.regions import Chain, Domain, Span
 from pscpred.profiles import esm
@@ -64,7 +64,10 @@ class Esm(KernelMethod):
 
     def trees(self, sequences: Sequence[str], free: Sequence[list[Span]]) -> Iterator[list[Tree]]:
         """Cut the free stretches of each sequence into blocks, and describe each block's slice."""
-        covers = [overlapping(s) if spans else {} for s, spans in zip(sequences, free, strict=True)]
+        covers = [
+            esm.windows(sequence, OVERLAP) if spans else {}
+            for sequence, spans in zip(sequences, free, strict=True)
+        ]
         texts = [window for cover in covers for window in cover.values()]
         read = iter(self.read(texts) if texts else ())
         for sequence, spans, cover in zip(sequences, free, covers, strict=True):

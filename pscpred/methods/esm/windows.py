@@ -1,7 +1,6 @@
-"""Read a chain of any length in overlapping windows, and join them again where they are needed."""
+"""Join the overlapping windows in which a long chain was read."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,19 +9,6 @@ from pscpred.profiles.esm import WINDOW
 
 OVERLAP = 256  # so any two residues this close are seen together
 Window = tuple[np.ndarray, np.ndarray]  # the states, layers x L x width, and the contact map
-
-
-def overlapping(sequence: str) -> dict[int, str]:
-    """Cover a sequence with the fewest windows of near-equal length, keyed by where they start.
-
-    >>> from pscpred.methods.esm.windows import overlapping
-    >>> {start: len(window) for start, window in overlapping("A" * 1400).items()}
-    {0: 828, 572: 828}
-    """
-    rest = len(sequence) - OVERLAP
-    count = max(1, -(-rest // (WINDOW - OVERLAP)))
-    edges = [rest * number // count for number in range(count + 1)]
-    return {start: sequence[start : stop + OVERLAP] for start, stop in pairwise(edges)}
 
 
 def joined(windows: Mapping[int, Window], start: int, stop: int) -> Window:
