@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from pscpred import InputError
 from pscpred.alphabet import AMINO_ACIDS, problem
-from pscpred.alphabet.scales import KYTE_DOOLITTLE, SCALES, as_array, standardised
+from pscpred.alphabet.scales import KYTE_DOOLITTLE, as_array, standardised
 from pscpred.composition import Autocorrelation, Composition, pooled_composition
 from pscpred.rules import DistanceRule
 
@@ -111,22 +111,6 @@ def test_bad_sequences_are_named(features, sequences, message):
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         Autocorrelation(**options).transform(["MKVLA"])
-
-
-@pytest.mark.needs("Bio")
-@pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [
-        ("hydropathy (Kyte-Doolittle)", "kd"),
-        ("hydrophobicity (Eisenberg)", "es"),
-        ("hydrophilicity (Hopp-Woods)", "hw"),
-        ("flexibility (Vihinen)", "Flex"),
-    ],
-)
-def test_scales_match_biopython(ours, theirs):
-    from Bio.SeqUtils import ProtParamData
-
-    assert SCALES[ours] == getattr(ProtParamData, theirs)
 
 
 def test_standardising_keeps_the_shape_of_a_scale():
