@@ -14,8 +14,8 @@ from pscpred.labelled import training_classes
 from pscpred.labelled.kin import check_alignable, related_pairs
 from pscpred.labelled.labels import parse_class
 from pscpred.methods import classifier, frame_features
+from pscpred.prediction.pages import render
 from pscpred.report import plots
-from pscpred.report.pages import render
 
 _PRINTED, _LISTED = 10, 200  # rows of a long table in the text, and in the page
 _HEADER = ["id", "class", "sccs", "description", "sequence"]
@@ -110,7 +110,7 @@ class Audit:
         name = name or self.frame.attrs.get("name", "your set")
         other = "" if self.against is None else self.against.attrs.get("name", "another set")
         names = {"name": name, "other": other, "percent": f"{100 * self.threshold:g}"}
-        return render("audit.html", pictures=pictures, **names, **values)
+        return render("report/audit.html", pictures=pictures, **names, **values)
 
     def listing(self) -> pd.DataFrame:
         """Return ``records`` as the command writes them, followed by those that were left out."""

@@ -151,7 +151,7 @@ def predict(
     from pscpred.inputs import read_inputs
     from pscpred.model_files import load_model
     from pscpred.prediction import on_cluster, predictions, write_table
-    from pscpred.prediction.drawing import reported
+    from pscpred.prediction.pages import reported
 
     if method and model:
         raise click.UsageError("give --method or --model, not both")

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from pscpred.cli import main
 from pscpred.fasta import read_fasta
 from pscpred.methods.regions import Region
-from pscpred.prediction import drawing
+from pscpred.prediction import pages
 from pscpred.prediction.drawing import COLOURS, chain_bar, legend
 from pscpred.stored import FOLDER
 
@@ -65,7 +65,7 @@ def test_a_report_draws_each_chain_and_leaves_the_table_alone(tmp_path, options)
 
 
 def test_a_report_keeps_ids_as_text_and_says_what_it_leaves_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(drawing, "MOST_DRAWN", 2)
+    monkeypatch.setattr(pages, "MOST_DRAWN", 2)
     sequence = SEQUENCES["flavodoxin"]
     (tmp_path / "in.fa").write_text(f">{HOSTILE}\n{sequence}\n>empty\n>third\n{sequence}\n")
     result = predict(tmp_path / "in.fa", "--report", tmp_path / "page.html")

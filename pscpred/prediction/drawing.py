@@ -1,17 +1,12 @@
-"""Draw chains as bars of coloured regions. Only the whole page needs more than NumPy."""
+"""Draw chains as bars of coloured regions."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
-from itertools import chain, islice
-from typing import BinaryIO
 
 from pscpred import CLASSES
-from pscpred.inputs import Query
 from pscpred.methods.regions import Region, read_chains
-from pscpred.prediction.table import Prediction
 
-MOST_DRAWN = 200  # the chains of a report
 # Okabe and Ito's colours for the classes stay distinct under the common forms of colour blindness.
 COLOURS = dict(zip(CLASSES, ("#D55E00", "#0072B2", "#009E73", "#CC79A7"), strict=True))
 COLOURS |= {"membrane": "#E69F00", "signal": "#5D3A9B", "disordered": "#8C8C8C"}
@@ -60,21 +55,3 @@ def legend() -> str:
         f"{name}</span>"
         for name, look in keys.items()
     )
-
-
-def reported(
-    predict: Callable[[Iterator[Query]], Iterator[Prediction]],
-    queries: Iterator[Query],
-    file: BinaryIO,
-) -> Iterator[Prediction]:
-    """Yield each query's result, and then write a self-contained page that draws the first ones."""
-    from jinja2 import Environment, PackageLoader
-
-    first, drawn, total = list(islice(queries, MOST_DRAWN)), [], 0
-    for total, result in enumerate(predict(chain(first, queries)), start=1):
-        if total <= MOST_DRAWN:
-            drawn.append((first[total - 1].sequence, result))
-        yield result
-    templates = Environment(loader=PackageLoader("pscpred", "prediction"), autoescape=True)
-    values = {"drawn": drawn, "total": total, "chain_bar": chain_bar, "legend": legend}
-    file.write(templates.get_template("report.html").render(values).encode(errors="replace"))
