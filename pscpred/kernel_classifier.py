@@ -90,8 +90,10 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         X, y = validate_data(KernelClassifier(), X, y, dtype=np.float32)
         return HeldOut(X, y, self.gamma, self.ridge)
 
-    def predict_held_out(self, X: Any, y: Any, parts: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Predict each part from all the other rows, with no refitting."""
+    def predict_held_out(
+        self, X: Any, y: Any, parts: Sequence[np.ndarray], groups: Any = None
+    ) -> list[np.ndarray]:
+        """Predict each part from all the other rows. No class depends on ``fit``'s ``groups``."""
         solved = self.held_out(X, y)
         return [solved.classes[solved.scores(part).argmax(axis=1)] for part in parts]
 

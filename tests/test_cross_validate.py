@@ -76,6 +76,13 @@ def test_values_per_domain_reach_the_fit(scheme):
     assert (found != cross_validate(model, X, y, scheme(y))[0]).any()
 
 
+def test_the_closed_form_takes_what_fit_takes():
+    model, (X, y), groups = MODELS["esm"], noise("esm"), np.arange(40) % 8
+    scheme = protocols.splits(y, k=4)
+    refitted = cross_val_predict(model, X, y, cv=scheme, params={"groups": groups})
+    assert (cross_validate(model, X, y, scheme, groups=groups)[0] == refitted).all()
+
+
 def test_a_class_that_is_held_out_whole_cannot_be_named():
     X = ["MKWVTFISLLFLFSS", "GDEEKPQNDEEKGPQ", "MKWVTFISLLFLFSA"]
     assert not (protocols.jackknife(GuClassifier(), X, list("abc")) == list("abc")).any()
