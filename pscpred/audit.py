@@ -10,8 +10,8 @@ import seaborn as sns
 
 from pscpred import InputError, identity, metrics, protocols
 from pscpred.datasets import class_counts
-from pscpred.labelled import training_classes
-from pscpred.labelled.kin import check_alignable, related_pairs
+from pscpred.labelled import named_classes, training_classes
+from pscpred.labelled.kin import related_pairs
 from pscpred.labelled.labels import parse_class
 from pscpred.methods import classifier, frame_features
 from pscpred.prediction.pages import render
@@ -30,9 +30,9 @@ class Audit:
     summary
         Counts of similar pairs and groups, conflicts and leaks.
     records
-        A row per sequence: its ``group``; whether to ``keep`` it, so that no two kept are similar
-        and none is similar to the other set; its nearest relatives; and its ``fold``, of ten that
-        split no group. :func:`~pscpred.evaluation.evaluate` makes the same folds by default.
+        A row per sequence, under the frame's index: its ``group``; whether to ``keep`` it, so that
+        no two kept are similar and none is similar to the other set; its nearest relatives; and its
+        ``fold``, of the ten that :func:`~pscpred.evaluation.evaluate` makes by default.
     conflicts
         Similar pairs whose classes differ.
     leaks
@@ -136,10 +136,8 @@ def audit(
 
     Sequences are *similar* at ``threshold`` identity or more.
     """
-    if against is not None:  # before the slow step
-        check_alignable(against)
-    if "id" not in frame:
-        frame = frame.assign(id=range(1, len(frame) + 1))
+    frame, against = _with_names(frame), None if against is None else _with_names(against)
+    across = None if against is None else related_pairs(frame, against, jobs=jobs)
     pairs, size = related_pairs(frame, jobs=jobs), len(frame)
     summary = identity.redundancy(pairs, size, threshold)
     groups = identity.similarity_groups(pairs, size, threshold)
@@ -157,8 +155,7 @@ def audit(
         summary["similar pairs whose classes differ"] = len(conflicts)
 
     leaks = conflicts[:0]
-    if against is not None:
-        across = related_pairs(frame, against, jobs=jobs)
+    if across is not None:
         records = records.join(_nearest(across, against, " in the other set"))
         across = across[across["identity"] >= threshold]
         records["keep"] = ~records.index.isin(across["first"])
@@ -169,7 +166,7 @@ def audit(
     clean = records["keep"].to_numpy()
     among = pairs[clean[pairs["first"]] & clean[pairs["second"]]]
     records["keep"] = clean & identity.identity_filter(among, size, threshold)
-    records["sequence"] = frame["sequence"].to_numpy()
+    records = records.set_axis(frame.index).assign(sequence=frame["sequence"])
     summary["left after filtering"] = int(records["keep"].sum())
     try:
         accuracy, untested = _accuracy(frame, groups), ""
@@ -180,14 +177,19 @@ def audit(
     return Audit(frame, pairs, threshold, *found, against)
 
 
+def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """Number the records if they have no ids, and give each class one spelling."""
+    frame = frame.assign(id=frame.get("id", range(1, len(frame) + 1)))
+    return frame.assign(**{"class": named_classes(frame["class"])}) if "class" in frame else frame
+
+
 def _best(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.sort_values("identity", ascending=False, kind="stable").drop_duplicates("first")
 
 
 def _nearest(pairs: pd.DataFrame, seconds: pd.DataFrame, where: str) -> pd.DataFrame:
     best = _best(pairs).set_index("first")
-    ids = np.array(seconds.get("id", range(1, len(seconds) + 1)), dtype=object)[best["second"]]
-    percent = (100 * best["identity"]).round(1)
+    ids, percent = seconds["id"].to_numpy(object)[best["second"]], (100 * best["identity"]).round(1)
     return pd.DataFrame({f"nearest{where}": ids, f"identity{where} (%)": percent})
 
 

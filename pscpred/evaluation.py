@@ -10,7 +10,8 @@ import pandas as pd
 from pscpred import InputError, InputWarning, metrics, protocols
 from pscpred.alphabet import checked
 from pscpred.fasta import PathLike
-from pscpred.labelled import training_classes
+from pscpred.inputs.tables import known_columns
+from pscpred.labelled import named_classes, training_classes
 from pscpred.labelled.kin import has_level, kinship_groups, related_pairs, superfamilies
 from pscpred.labelled.labels import class_names
 from pscpred.methods import classifier, frame_features
@@ -23,8 +24,8 @@ __all__ = ["Evaluation", "cross_validate", "evaluate", "kinship_groups", "superf
 class Evaluation:
     """Predictions beside the truth. The interval resamples ``groups``, if there are any.
 
-    ``records`` is the table that ``pscpred evaluate --output`` writes. With a test set, ``leaked``
-    marks those of its sequences that are similar to a training one.
+    ``records`` is the table that ``pscpred evaluate --output`` writes, under the frame's index.
+    With a test set, ``leaked`` marks those of its ``sequences`` that are similar to a training one.
     """
 
     title: str
@@ -33,6 +34,7 @@ class Evaluation:
     groups: np.ndarray | None = None
     records: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     leaked: np.ndarray | None = None
+    sequences: list[str] = field(default_factory=list, repr=False)
 
     @property
     def accuracy(self) -> metrics.Estimate:
@@ -41,8 +43,11 @@ class Evaluation:
 
     def gain_over(self, other: "Evaluation") -> metrics.Estimate:
         """Return the points by which this beats another method's test, with a paired interval."""
-        same_test = self.title.partition(":")[2] == other.title.partition(":")[2]
-        if not (same_test and np.array_equal(self.truth, other.truth)):
+        ours, theirs = (
+            (each.sequences, list(each.truth), list(each.records.get("fold", ())))
+            for each in (self, other)
+        )
+        if ours != theirs:
             raise InputError("a paired comparison needs the same domains under the same protocol")
         return metrics.paired_gain(self.truth, self.predicted, other.predicted, self.groups)
 
@@ -79,7 +84,8 @@ def evaluate(
     ----------
     method
         A method's name; a scikit-learn classifier or pipeline of your own that takes sequences; or
-        a frame of predictions that are already made, with the columns ``id`` and ``class``.
+        a frame of predictions that are already made, with the columns ``id`` and ``predicted``
+        (or ``class``).
     protocol
         ``k-fold``, ``half-split``, ``jackknife`` or ``resubstitution``.
     hold_out
@@ -119,10 +125,14 @@ def evaluate(
     scored, truth = both.iloc[fold.index], y[fold.index]
     if isinstance(method, pd.DataFrame):
         predicted = _matched(method, scored, truth)
-    else:
-        own = model is method
-        X = checked(both["sequence"]) if own else frame_features(both, method, profiles)[0]
+    elif isinstance(method, str):
+        X = frame_features(both, method, profiles)[0]
         predicted = cross_validate(model, X, y, splits)[0][fold.index].astype(str)
+    else:
+        # Its settings may name a label, as class_weight does, so numbers stay numbers.
+        taught = both["class"] if pd.api.types.is_numeric_dtype(both["class"]) else y
+        found = cross_validate(model, checked(both["sequence"]), taught, splits)
+        predicted = found[0][fold.index].astype(str)
 
     # The interval resamples superfamilies, unless the groups held out are wider or better known.
     coded = has_level(scored, "superfamily")
@@ -132,13 +142,15 @@ def evaluate(
         groups = superfamilies(scored)
 
     ids, leaked = list(scored.get("id", fold.index + 1)), None
-    records = pd.DataFrame({"id": ids, "class": truth, "predicted": predicted, "fold": list(fold)})
+    columns = {"id": ids, "class": truth, "predicted": predicted, "fold": list(fold)}
+    records = pd.DataFrame(columns, scored.index)
     if nearest is not None:
         records["identity to training (%)"], leaked = (100 * nearest).round(1), nearest >= threshold
         if leaked.any():
             share = f"{leaked.sum():,} of {len(leaked):,} test sequences"
             warnings.warn(f"{share} are similar to a training one", InputWarning, stacklevel=2)
-    return Evaluation(f"{name}: {title}", truth, predicted, groups, records, leaked)
+    sequences = list(scored["sequence"])
+    return Evaluation(f"{name}: {title}", truth, predicted, groups, records, leaked, sequences)
 
 
 def _level(protocol: str, hold_out: str, test: pd.DataFrame | None) -> str:
@@ -192,10 +204,11 @@ def _splits(protocol: str, y: np.ndarray, groups: Any, k: int, seed: int) -> tup
 
 def _matched(predictions: pd.DataFrame, scored: pd.DataFrame, truth: np.ndarray) -> np.ndarray:
     """Look up each record's prediction, in the truth's spelling. A blank counts as wrong."""
-    if not ({"id", "class"} <= set(predictions) and "id" in scored):
+    places = known_columns(predictions)
+    if not ("id" in places and "prediction" in places and "id" in scored):
         raise InputError("predictions need the columns id and class, and the set needs ids")
-    ids, calls = scored["id"].astype(str), predictions["class"].fillna("").astype(str)
-    calls.index = predictions["id"].astype(str)
+    ids, calls = scored["id"].astype(str), named_classes(predictions.iloc[:, places["prediction"]])
+    calls.index = predictions.iloc[:, places["id"]].astype(str)
     if len(twice := [*ids[ids.duplicated()], *calls.index[calls.index.duplicated()]]):
         raise InputError(f"predictions are matched by id, and {twice[0][:60]!r} is repeated")
     if missing := ids[~ids.isin(calls.index)].tolist():

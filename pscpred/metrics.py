@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from pscpred import CLASSES, InputError
-from pscpred.labelled.labels import spelled_classes
+from pscpred.labelled.labels import SCCS, spelled_classes
 
 _RESAMPLES = 2000
 
@@ -33,19 +33,19 @@ class Estimate(NamedTuple):
 
 
 def _compared(truth: Any, predicted: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Check two lists of labels, and spell SCOP's classes one way if the lists might differ."""
+    """Check two lists of labels, and give SCOP's classes their names if one has two spellings."""
     truth, predicted = np.asarray(truth), np.asarray(predicted)
     if truth.shape != predicted.shape or not truth.size:
         raise InputError(f"cannot score {predicted.size} predictions against {truth.size} labels")
-    true, called = set(truth.ravel().tolist()), set(predicted.ravel().tolist())
-    labels = true | called
+    labels = {*truth.ravel().tolist(), *predicted.ravel().tolist()}
     if pd.isna(list(labels)).any() or len({isinstance(label, str) for label in labels}) > 1:
         raise InputError(
             "labels and predictions must be all text or all numbers, with none missing"
         )
-    if labels - set(CLASSES) and (labels & set(CLASSES) or not true & called):
-        names = spelled_classes(labels)
-        respell = np.frompyfunc(lambda label: names.get(label) or label, 1, 1)
+    names = {label: name for label, name in spelled_classes(labels).items() if name}
+    finer = all(map(SCCS.fullmatch, names))  # codes alone name folds or families, not classes
+    if len(set(names.values())) < len(names) and not finer:
+        respell = np.frompyfunc(lambda label: names.get(label, label), 1, 1)
         return respell(truth), respell(predicted)
     return truth, predicted
 

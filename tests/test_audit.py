@@ -57,6 +57,17 @@ def test_records_name_the_groups_the_relatives_and_folds_that_split_no_group(mad
         assert records["nearest"][row] in set(made_up["id"][shares.index[shares == shares.max()]])
 
 
+def test_records_line_up_with_a_shuffled_frame(made_up):
+    frame = made_up[:24].sample(frac=1, random_state=0)
+    assert audit(frame).records[["id", "sequence"]].equals(frame[["id", "sequence"]])
+
+
+def test_two_spellings_of_a_class_do_not_conflict(made_up):
+    frame = made_up[:24].copy()
+    frame.loc[::2, "class"] = frame["sccs"].str[0]
+    assert audit(frame).conflicts.empty
+
+
 def test_the_filtered_set_reads_back_and_is_clean(made_up, tmp_path):
     frame = made_up[:24].assign(id="my " + made_up["id"], description="two\n>lines")
     relabelled = audit(frame[:3].assign(**{"class": "all-beta"})).filtered()

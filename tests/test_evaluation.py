@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import (
     LeaveOneGroupOut,
@@ -10,8 +11,9 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from pscpred import InputError, InputWarning, evaluation, metrics, protocols
+from pscpred import InputError, InputWarning, evaluation, metrics, predict, protocols
 from pscpred.evaluation import evaluate, kinship_groups, superfamilies
+from pscpred.labelled import read_predictions
 from pscpred.methods import MethodFeatures, classifier
 from pscpred.model_files import bundled_model
 
@@ -150,6 +152,36 @@ def test_predictions_are_matched_by_id_and_a_blank_is_wrong(made_up):
     ]:
         with pytest.raises(InputError, match=cause):
             evaluate(made_up, wrong)
+
+
+@pytest.mark.parametrize("column", ["predicted", "Prediction", "y_pred", "pred class"])
+def test_a_prediction_is_preferred_to_the_truth_beside_it(made_up, column, tmp_path):
+    calls = made_up[["id", "class"]].assign(**{column: "all-beta"})
+    calls.to_csv(tmp_path / "calls.csv", index=False)
+    for given in (calls, read_predictions(tmp_path / "calls.csv")):
+        assert evaluate(made_up, given).accuracy.value == 25
+
+
+def test_results_line_up_with_a_shuffled_frame(made_up):
+    frame = made_up.sample(frac=1, random_state=0)
+    frame["id"] = frame.index
+    found, calls = evaluate(frame, "gu", "half-split"), predict(frame["sequence"], "gu")
+    assert found.records["id"].equals(frame["id"][found.records.index])
+    right = 100 * (calls["class"] == frame["class"]).mean()
+    assert evaluate(frame, calls).accuracy.value == pytest.approx(right)
+
+
+@pytest.mark.parametrize("kind", [bool, int])
+def test_an_estimator_of_ones_own_is_taught_the_labels_as_given(made_up, kind):
+    frame = made_up.assign(**{"class": (made_up["class"] == "all-beta").astype(kind)})
+    always = DummyClassifier(strategy="constant", constant=kind(1))
+    assert evaluate(frame, always).accuracy.value == 25
+
+
+def test_other_domains_are_not_paired_because_their_classes_line_up(made_up):
+    one, other = (made_up[["sequence", "class"]][start::3] for start in (0, 1))
+    with pytest.raises(InputError, match="same domains"):
+        evaluate(one, "gu", hold_out="none").gain_over(evaluate(other, "gu", hold_out="none"))
 
 
 def test_domains_with_no_code_are_groups_of_their_own(made_up):

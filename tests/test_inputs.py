@@ -212,6 +212,10 @@ def test_cases(name, expected):
     assert pairs(read_inputs([CASES / name])) == expected
 
 
+def test_the_protein_names_a_row_sooner_than_any_other_id():
+    assert pairs(as_queries(f"taxon_id,protein,sequence\n9606,one,{ONE}\n")) == [("one", ONE)]
+
+
 def test_a_lone_dot_is_a_stop():
     causes = [problem(record.sequence) for record in read_inputs([CASES / "dot-stop.fa"])]
     assert causes == ["internal stop (.)", "internal stop (*)"]
@@ -270,6 +274,7 @@ REFUSED = [
     ("id,sequence\n", "is empty"),
     ("@read\nACGT\n+\nIIII\n", "FASTQ"),
     (f"{ONE}\n{TWO}\n", "one sequence or several"),
+    (f"{(ONE * 3)[:150]}\n{TWO}\n", "one sequence or several"),
     (f"one\t{ONE}\n", "no '>' header, sequence column"),
     (f"one {ONE}\n", "no '>' header, sequence column"),
     (f"id,sequence,note\none,{ONE},kinase, human\n", "line 2: more cells"),

@@ -100,6 +100,8 @@ def test_spellings_of_one_class_agree():
     assert metrics.accuracy(["all-alpha", "all-beta"], ["a", "membrane"]) == 50
     assert metrics.accuracy(["a.1.1.2"], ["All-α"]) == 100
     assert metrics.accuracy(["a.1", "a.2"], ["a.1", "a.1"]) == 50  # folds, not classes
+    assert metrics.accuracy(["a.1"], ["a.2"]) == 0
+    assert metrics.accuracy(list("abcd"), ["a", "B", "a/b", "α+β"]) == 100
     counts = metrics.confusion(["all-alpha", "all-beta"], ["a", "a"])
     assert counts.to_dict("list") == {"all-alpha": [1, 1], "all-beta": [0, 0]}
 

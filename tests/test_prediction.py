@@ -96,6 +96,10 @@ def test_the_default_is_sequence_whatever_is_installed():
         ({"haemoglobinalpha": UBIQUITIN}, "haemoglobinalpha"),
         ({"key": SeqRecord(Seq(UBIQUITIN), id="ubq")}, "key"),
         (pd.Series([UBIQUITIN], ["ubq"]), "ubq"),
+        (pd.Series([UBIQUITIN], [7157]), "7157"),
+        (pd.Series([UBIQUITIN]), "1"),
+        (pd.Series({"id": "ubq", "sequence": UBIQUITIN}), "ubq"),
+        (io.StringIO(f">ubq\n{UBIQUITIN[:60]}\n{UBIQUITIN[60:]}"), "ubq"),
         (np.array([UBIQUITIN]), "1"),
         (f">ubq pasted\r\n{UBIQUITIN}\r\n", "ubq"),
     ],
@@ -118,6 +122,24 @@ def test_a_column_keeps_its_index(made_up):
     assert (
         shuffled["called"].tolist() == predict(list(shuffled["sequence"]), "gu")["class"].tolist()
     )
+
+
+def test_each_region_keeps_its_rows_index(examples):
+    column = pd.DataFrame(read_fasta(examples)).set_index("id")["sequence"]
+    table = predict(column, regions=True)
+    assert len(table) > len(column) and table.index.tolist() == table["id"].tolist()
+    assert len(table.merge(column.reset_index(), on="id")) == len(table)
+
+
+def test_the_lines_of_a_file_are_not_taken_for_proteins(examples):
+    with pytest.raises(InputError, match="sequence 1 starts as FASTA does"):
+        predict(examples.read_text().splitlines())
+
+
+@pytest.mark.parametrize("kind", [object, "string"])
+def test_an_empty_cell_gets_a_row(kind):
+    table = predict(pd.Series([None, UBIQUITIN, np.nan], dtype=kind), "gu")
+    assert table["note"].tolist() == ["empty sequence", "", "empty sequence"]
 
 
 @pytest.mark.parametrize("method", ["gu", "sequence", EVERY_METHOD[3]])
@@ -143,7 +165,9 @@ def test_training_reads_the_spellings_and_refuses_a_mixture(made_up):
             train(made_up.assign(**{"class": [stray, *made_up["class"][1:]]}), "gu")
 
 
-@pytest.mark.parametrize("given", [7, [None], pd.DataFrame({"sequence": ["MK"]})])
+@pytest.mark.parametrize(
+    "given", [7, [7], io.BytesIO(b">a\nMK"), pd.DataFrame({"sequence": ["MK"]})]
+)
 def test_what_is_not_a_sequence_is_refused(given):
     with pytest.raises(InputError, match="expected"):
         predict(given, "gu")

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
@@ -17,6 +18,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 
 def text_blocks(path: PathLike) -> Iterator[str]:
     """Yield a file's text in pieces, with Unix line ends. ``-`` is standard input."""
+    path = os.fspath(path)  # so that what is no path at all is not blamed on the file
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:  # noqa: PTH123
             yield from _decoded(file, path)

@@ -80,7 +80,8 @@ def _bare(text: str, path: PathLike) -> str:
     if _NOT_BARE.search(text := re.sub("(?m)^[#;].*", "", text)):
         raise InputError(f"{path}: no '>' header, sequence column or other known format")
     *full, last = [len(letters) for letters in map(tidy, text.split("\n")) if letters] or [0]
-    if full and (set(full) != {full[0]} or last >= full[0] or (len(full) == 1 and full[0] % 10)):
+    widths = {full[0]} if len(full) > 1 else {50, 60, 70, 80}  # one full line proves no width
+    if full and (not set(full) <= widths or last >= full[0]):
         raise InputError(
             f"{path}: its lines may be one sequence or several; as a first line, "
             "add '>name' for one, or 'sequence' for one on each line"
@@ -89,7 +90,9 @@ def _bare(text: str, path: PathLike) -> str:
 
 
 def as_queries(given: Any) -> Iterator[Query]:
-    """Give the records of a path, a file's text, a sequence, or a list, dict or column of them."""
+    """Give the records of a file or its text, a sequence, or a list, dict or column of them."""
+    if hasattr(given, "read") and hasattr(given, "encoding"):  # a file that is open as text
+        given = given.read() + "\n"
     if isinstance(given, str) and re.search(r"^\s*>|[\n\r]", given):
         return parse_text(iter([plain(re.sub("\r\n?", "\n", given))]), "the text", "1")
     if isinstance(given, os.PathLike) or (
@@ -101,8 +104,9 @@ def as_queries(given: Any) -> Iterator[Query]:
         given = [given]
     if getattr(given, "ndim", 1) != 1 or not hasattr(given, "__iter__"):
         raise InputError("expected a sequence, or a list, dict or column of them")
-    # A column is named by its index, unless that only numbers the rows.
-    if hasattr(given, "items") and not (hasattr(given, "ndim") and given.index.dtype.kind in "iu"):
+    # A column is named by its index, unless that only counts the rows from 0.
+    counted = hasattr(given, "iloc") and list(given.index) == list(range(len(given)))
+    if hasattr(given, "items") and not counted:
         return (_query(each, key)._replace(id=str(key)) for key, each in given.items())
     return (_query(each, number) for number, each in enumerate(given, start=1))
 
@@ -110,5 +114,9 @@ def as_queries(given: Any) -> Iterator[Query]:
 def _query(given: Any, name: object) -> Query:
     if isinstance(given, ProfileRecord):
         return given
-    own = getattr(given, "id", "<unknown id>")  # Biopython's name for none
-    return Record(str(name if own == "<unknown id>" else own), "", tidy(letters_of(given, name)))
+    own, text = getattr(given, "id", "<unknown id>"), as_text(given)  # Biopython's name for none
+    if text is None:  # an empty cell is an empty sequence, and all else is refused
+        text = "" if str(given) in ("None", "nan", "<NA>") else letters_of(given, name)
+    if text.startswith(">"):  # or each line that follows would pass for a protein
+        raise InputError(f"sequence {name} starts as FASTA does; pass the file or its text whole")
+    return Record(str(name if own == "<unknown id>" else own), "", tidy(text))

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _OF = "(protein|peptide|aa|amino_?acids?|seq|sequence|domain|uniprot|pdb|structural|scop)_?"
+_PREDICTED = "pred(icted|ictions?)?(_?(class|label))?"
 _COLUMNS = {  # the spellings of each, best first
     "sequence": f"sequence seq ({_OF})?seq(uence)?s?(_aa)?",
     "class": f"class {_OF}class label sccs",
-    "prediction": f"predict(ed|ion)(_?(class|label))? class {_OF}class label",
-    "id": f"id sid name domain accession entry {_OF}(id|name|accession) identifier .*_id protein",
+    "prediction": f"{_PREDICTED} .*_{_PREDICTED} class {_OF}class label",
+    "id": f"id sid name domain accession entry {_OF}(id|name|accession) identifier protein .*_id",
     "sccs": "sccs",
     "description": "description",
 }
@@ -33,7 +35,7 @@ def read_table(text: str, path: PathLike, key: str) -> "pd.DataFrame | None":
     if len(tables) > 1:
         raise InputError(f"{path}: {len(tables)} sheets have a {key} column; save one by itself")
     text, above, separator, names = tables[0]
-    places, width = _places(names), len(names)
+    places, width = known_columns(names), len(names)
     if twice := [names[place] for place in places.values() if names.count(names[place]) > 1]:
         raise InputError(f"{path}, line {above + 1}: two columns are named {twice[0]}")
     text = text.split("\n", above)[-1]
@@ -66,15 +68,20 @@ def _header(text: str, key: str) -> tuple[int, str, list[str]] | None:
     lines = text[:100_000].split("\n")[:30]
     for separator, (above, line) in product(",\t; ", enumerate(lines)):
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        names = ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in cells]
-        known = len(places := _places(names)) / (10 if separator == " " else 1)
+        names = list(map(_plain_name, cells))
+        known = len(places := known_columns(names)) / (10 if separator == " " else 1)
         if key in places and (known, len(names)) > most:
             best, most = (above, separator, names), (known, len(names))
     return best
 
 
-def _places(names: list[str]) -> dict[str, int]:
-    places: dict[str, int] = {}
+def _plain_name(heading: object) -> str:
+    return "_".join(re.findall(r"[^\W_]+", str(heading).lower()))
+
+
+def known_columns(headings: Iterable[object]) -> dict[str, int]:
+    """Say where each column that we know of stands, under the best of its spellings."""
+    names, places = list(map(_plain_name, headings)), dict[str, int]()
     for column, spellings in _COLUMNS.items():
         for spelling, (place, name) in product(spellings.split(), enumerate(names)):
             if re.fullmatch(spelling, name):

@@ -97,7 +97,8 @@ def _from_table(table: pd.DataFrame, path: PathLike) -> pd.DataFrame:
 def read_predictions(path: PathLike) -> pd.DataFrame:
     """Read the ``id`` and predicted ``class`` of each row of a table; ``""`` is no prediction.
 
-    The classes come from a column named ``prediction``, ``predicted``, ``class`` or ``label``.
+    The classes come from a column named ``predicted``, ``prediction``, ``y_pred`` or the like, or
+    else ``class`` or ``label``.
     """
     table = read_table(read_text(path), path, "prediction")
     if table is None or "id" not in table:
@@ -107,19 +108,23 @@ def read_predictions(path: PathLike) -> pd.DataFrame:
         raise InputError(
             f"{path}, line {repeats.index[0]}: a second row for {repeats.iloc[0][:60]!r}"
         )
-    classes = table["prediction"].replace(_BLANK, "", regex=True)
-    classes = classes.map(labels.class_names(classes)).fillna(classes)
+    classes = named_classes(table["prediction"].replace(_BLANK, "", regex=True))
     return pd.DataFrame({"id": list(table["id"]), "class": list(classes)})
 
 
+def named_classes(column: pd.Series) -> pd.Series:
+    """Turn labels into text, with SCOP's four, however spelled, under their names."""
+    text = column.astype(str).where(column.notna(), "").str.strip()
+    return text.map(labels.class_names(text)).fillna(text)
+
+
 def training_classes(frame: pd.DataFrame) -> np.ndarray:
-    """Return a frame's classes as text, with SCOP's four, however spelled, under their names."""
+    """Return a frame's :func:`named_classes`, if a classifier can be trained on them."""
     if not {"sequence", "class"} <= set(getattr(frame, "columns", ())):
         raise InputError("expected a frame with columns named sequence and class")
-    given = frame["class"].astype(str).where(frame["class"].notna(), "").str.strip()
-    if (given == "").any():
-        raise InputError(f"sequence {(given == '').argmax() + 1} has no class")
-    names = given.map(labels.class_names(given)).fillna(given)
+    names = named_classes(frame["class"])
+    if (names == "").any():
+        raise InputError(f"sequence {(names == '').argmax() + 1} has no class")
     if (scop := names.isin(CLASSES)).any() and not scop.all():
         raise InputError(f"class {min(names[~scop])[:40]!r} is not one of {', '.join(CLASSES)}")
     if names.nunique() < 2:

@@ -13,29 +13,32 @@ from pscpred.labelled.labels import LEVELS, scop_level
 MAX_ALIGNED, PIECE = 20_000, 5_000  # an alignment's memory grows as the square of its length
 
 
-def check_alignable(frame: pd.DataFrame) -> None:
-    """Refuse a set whose all-against-all alignment would take hours."""
-    if (count := sum(-(-len(each) // PIECE) for each in checked(frame["sequence"]))) > MAX_ALIGNED:
-        raise InputError(f"{count:,} sequences is over the limit of {MAX_ALIGNED:,} to align")
-
-
 def related_pairs(*frames: pd.DataFrame, jobs: int = -1) -> pd.DataFrame:
     """List the pairs within one frame or between two. Long sequences are compared in pieces."""
-    for frame in frames:
-        check_alignable(frame)
-    return _pairs(jobs, *(tuple(checked(frame["sequence"])) for frame in frames)).copy()
+    pieces = [_pieces(frame) for frame in frames]
+    pairs = _aligned(jobs, *map(tuple, pieces))
+    owners = {"first": pieces[0].index[pairs["first"]], "second": pieces[-1].index[pairs["second"]]}
+    pairs = pairs.assign(**owners)
+    if len(frames) == 1:
+        pairs = pairs.query("first != second")
+    best = {"identity": "max", "evalue": "min"}
+    return pairs.groupby(["first", "second"], as_index=False).agg(best)
+
+
+def _pieces(frame: pd.DataFrame) -> pd.Series:
+    """Give each piece under its row's number. A last piece reaches back, so is never short."""
+    cut = [
+        [sequence[: start + PIECE][-PIECE:] for start in range(0, len(sequence), PIECE)]
+        for sequence in checked(frame["sequence"])
+    ]
+    if (count := sum(map(len, cut))) > MAX_ALIGNED:
+        raise InputError(f"{count:,} sequences is over the limit of {MAX_ALIGNED:,} to align")
+    return pd.Series(cut).explode()
 
 
 @lru_cache(2)  # comparing methods on one set then aligns it once
-def _pairs(jobs: int, *sets: tuple[str, ...]) -> pd.DataFrame:
-    cut = [[[s[: n + PIECE][-PIECE:] for n in range(0, len(s), PIECE)] for s in x] for x in sets]
-    pieces = [pd.Series(each).explode() for each in cut]
-    pairs = similar_pairs(*pieces, jobs=jobs, progress=True)
-    for side, owners in (("first", pieces[0].index), ("second", pieces[-1].index)):
-        pairs[side] = owners[pairs[side]]
-    pairs = pairs[(pairs["first"] != pairs["second"]) | (len(sets) == 2)]
-    best = {"identity": "max", "evalue": "min"}
-    return pairs.groupby(["first", "second"], as_index=False).agg(best)
+def _aligned(jobs: int, *sets: tuple[str, ...]) -> pd.DataFrame:
+    return similar_pairs(*sets, jobs=jobs, progress=True)
 
 
 def kinship_groups(frame: pd.DataFrame, level: str, threshold: float = 0.3) -> np.ndarray:

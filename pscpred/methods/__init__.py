@@ -89,7 +89,8 @@ def _read_profiles(folder: PathLike, ids: list[str], sequences: list[str]) -> li
 def train(frame: "pd.DataFrame", method: str, profiles: PathLike | None = None) -> Model:
     """Train a method on a frame with ``sequence`` and ``class`` columns.
 
-    The classes are SCOP's four or, for any method but ``xia``, labels of your own.
+    The classes are SCOP's four or, for any method but ``xia``, labels of your own. A model keeps
+    them as text, so that it gives ``"1"`` for ``1``.
 
     >>> import pandas as pd, pscpred
     >>> examples = {"sequence": ["LLAVFILLGAVILW", "KEEDSKQETPKNED"], "class": ["oily", "polar"]}
@@ -98,7 +99,9 @@ def train(frame: "pd.DataFrame", method: str, profiles: PathLike | None = None) 
     """
     from pscpred.labelled import training_classes
 
-    training_classes(frame), classifier(method, len(frame))  # refuse before the slow step
+    # Both can refuse the set, which is better done before the slow step.
+    training_classes(frame)
+    classifier(method, len(frame))
     return fit_model(frame, method, *frame_features(frame, method, profiles))
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pscpred import CLASSES, InputError, InputWarning
-from pscpred.alphabet import problems
+from pscpred.alphabet import as_text, problems
 from pscpred.fasta import Record
 from pscpred.inputs import ProfileRecord, Query, as_queries
 from pscpred.methods import method_named
@@ -46,8 +46,9 @@ def predict(
     ----------
     sequences
         One sequence or several, as text, or as Biopython's ``Seq`` or ``SeqRecord``; a dict of
-        them by id; a column of a frame, whose index the result keeps; FASTA text; a path; or what
-        ``read_fasta`` or ``read_inputs`` gives. Those with no id are numbered from 1.
+        them by id; a column of a frame, whose index the result keeps; FASTA text; a path or an
+        open file; or what ``read_fasta`` or ``read_inputs`` gives. Those with no id are numbered
+        from 1.
     model
         A method's name, for its bundled model, or a model from ``train`` or ``load_model``. The
         default is ``sequence``.
@@ -69,10 +70,14 @@ def predict(
     """
     import pandas as pd
 
-    results = predictions(as_queries(sequences), model, jobs, domains=domains)
-    rows = [row for result in results for row in result.rows(regions, np.nan)]
-    index = sequences.index if isinstance(sequences, pd.Series) and not regions else None
-    table = pd.DataFrame(rows, index, columns(_named_classes(model), regions))
+    rows, counts = [], []
+    for result in predictions(as_queries(sequences), model, jobs, domains=domains):
+        rows += (own := result.rows(regions, np.nan))
+        counts.append(len(own))
+    table = pd.DataFrame(rows, columns=columns(_named_classes(model), regions))
+    if isinstance(sequences, pd.Series) and as_text(sequences) is None:  # else a frame's row
+        table.index = sequences.index.repeat(counts)
+        table = table.rename_axis(index={"id": None})  # or it would clash with the column
     return table.astype({"start": "Int64", "end": "Int64"} if regions else {})
 
 
