@@ -125,14 +125,14 @@ def evaluate(
     scored, truth = both.iloc[fold.index], y[fold.index]
     if isinstance(method, pd.DataFrame):
         predicted = _matched(method, scored, truth)
-    elif isinstance(method, str):
-        X = frame_features(both, method, profiles)[0]
-        predicted = cross_validate(model, X, y, splits)[0][fold.index].astype(str)
     else:
-        # Its settings may name a label, as class_weight does, so numbers stay numbers.
-        taught = both["class"] if pd.api.types.is_numeric_dtype(both["class"]) else y
-        found = cross_validate(model, checked(both["sequence"]), taught, splits)
-        predicted = found[0][fold.index].astype(str)
+        own = model is method
+        X = checked(both["sequence"]) if own else frame_features(both, method, profiles)[0]
+        # An estimator's settings may name a label, as class_weight does, so numbers stay numbers.
+        given = np.array(both["class"].tolist())
+        taught = given if own and given.dtype.kind in "biuf" else y
+        found = cross_validate(model, X, taught, splits)[0][fold.index]
+        predicted = found.astype(taught.dtype).astype(str)
 
     # The interval resamples superfamilies, unless the groups held out are wider or better known.
     coded = has_level(scored, "superfamily")
