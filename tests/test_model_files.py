@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from pscpred import InputError
 from pscpred.fasta import read_fasta
+from pscpred.methods.network import CURRENT
 from pscpred.model_files import BUNDLED, bundled_model, load_model, save_model
 from pscpred.prediction import predict
 
@@ -32,21 +33,25 @@ def test_round_trip(tmp_path, method):
 
 
 @pytest.mark.parametrize(
-    "method",
+    "path",
     [
-        "gu",
-        "sequence",
-        *(pytest.param(m, marks=pytest.mark.needs("torch")) for m in ("xia", "esm")),
+        pytest.param(
+            path,
+            id=f"{path.parent.name}-{path.stem}",
+            marks=[pytest.mark.needs("torch")] * (path.stem in ("xia", "esm")),
+        )
+        for folder in ("format-1", "format-2", CURRENT)
+        for path in sorted((FIXTURES / folder).iterdir())
+        if path.suffix == ".npz"
     ],
 )
-@pytest.mark.parametrize("version", ["format-1", "format-2"])
-def test_stored_files_give_the_answers_that_they_gave(version, method, examples):
+def test_stored_files_give_the_answers_that_they_gave(path, examples):
     """This fails if the features under a stored model change: then raise FORMAT, and migrate."""
-    stored = pd.read_csv(FIXTURES / version / "answers.tsv", sep="\t").query("method == @method")
+    stored = pd.read_csv(path.with_name("answers.tsv"), sep="\t").query("method == @path.stem")
     records = [record for record in read_fasta(examples) if record.id in set(stored["id"])]
-    fresh = predict(records, load_model(FIXTURES / version / f"{method}.npz"))
+    fresh = predict(records, load_model(path))
     assert fresh["class"].tolist() == stored["class"].tolist()
-    slack = 0.04 if method == "esm" else 0.002  # ESM-2's number type depends on the processor
+    slack = 0.04 if path.stem == "esm" else 0.002  # ESM-2's number type depends on the processor
     np.testing.assert_allclose(fresh.iloc[:, 2:6], stored.iloc[:, 2:6].astype(float), atol=slack)
 
 

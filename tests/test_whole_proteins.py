@@ -1,11 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from pscpred import CLASSES
 from pscpred.fasta import read_fasta
 from pscpred.prediction import predict
 from pscpred.stored import FOLDER, load_table
-from tools.derive import whole_proteins
+from tools.derive import lessons, whole_proteins
 from tools.derive.chains import best_region, found
 
 EXAMPLES = {record.id: record.sequence for record in read_fasta(FOLDER / "whole-proteins.fasta")}
@@ -67,3 +68,10 @@ def test_stored_blind_results_are_what_the_recipe_gives():
     ]
     kept = stored("ready-cut", "sequence", domains["id"])[["start", "end", "class"]]
     assert len(set(rows) ^ set(kept.itertuples(name=None))) <= 2
+
+
+def test_the_filter_drops_a_relative_that_the_quick_search_misses(made_up, monkeypatch, tmp_path):
+    monkeypatch.setattr("tools.derive.WORK", tmp_path)
+    monkeypatch.setattr(lessons, "hits", lambda *_: pd.DataFrame({"target": [6], "identity": [1]}))
+    kept = lessons.unlike(made_up[1:10], [made_up["sequence"][0]])
+    assert kept["id"].tolist() == ["f1m0", "f1m1", "f1m2", "f2m0", "f2m2", "f3m0"]

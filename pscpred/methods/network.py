@@ -12,7 +12,7 @@ from pscpred.alphabet import LETTERS, Batch
 from pscpred.methods.base import BUNDLED
 
 STATES = "HPA-"  # helix, parallel strand, antiparallel strand, other
-CURRENT = "network-2"
+CURRENT = "network-3"
 BATCH_RESIDUES = 6000  # few enough for every layer to stay in the processor's cache
 
 

@@ -106,5 +106,5 @@ class OneSequence(KernelMethod):
         return [[classified(c, *s) for s in own] for c, own in zip(chains, spans, strict=True)]
 
 
-_BY_NETWORK = {name: OneSequence(name) for name in ("network-1", CURRENT)}
+_BY_NETWORK = {name: OneSequence(name) for name in ("network-1", "network-2", CURRENT)}
 METHOD = _BY_NETWORK[CURRENT]

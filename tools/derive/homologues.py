@@ -15,10 +15,9 @@ from tools.derive import WORK
 _FIELDS = "query,target,nident,evalue,qstart,qend,tstart,tend,qlen,tlen,cigar"
 # Against Swiss-Prot, a pair's E-value of 1e-5 is one of about 3 for the whole search.
 _OPTIONS = ("-a", "-e", "10", "--max-seqs", "1500", "--max-rejected", "40", "-v", "1")
-_THOROUGH = ("-s", "7", "--mask", "0", "--comp-bias-corr", "0")  # the default sensitivity is 5.7
 
 
-def hits(queries: Iterable[str], targets: Iterable[str], thorough: bool = False) -> pd.DataFrame:
+def hits(queries: Iterable[str], targets: Iterable[str]) -> pd.DataFrame:
     """Search, or pick up a finished search. ``query`` and ``target`` are positions in the lists.
 
     ``identity`` is over the shorter sequence, as everywhere in the project. Starts count from 0.
@@ -27,14 +26,13 @@ def hits(queries: Iterable[str], targets: Iterable[str], thorough: bool = False)
         "".join(f">{number}\n{sequence}\n" for number, sequence in enumerate(sequences))
         for sequences in (queries, targets)
     ]
-    path = WORK / "homologues" / f"{joblib.hash(texts)}{'-thorough' * thorough}.tsv"
+    path = WORK / "homologues" / f"{joblib.hash(texts)}.tsv"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent) as folder:
             for name, text in zip(("queries", "targets"), texts, strict=True):
                 Path(folder, name).write_text(text)
             command = ["mmseqs", "easy-search", "queries", "targets", "found", "tmp", *_OPTIONS]
-            command += _THOROUGH if thorough else ()
             subprocess.run([*command, "--format-output", _FIELDS], cwd=folder, check=True)
             Path(folder, "found").replace(path)
     table = pd.read_csv(path, sep="\t", names=_FIELDS.split(","))

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from pscpred import CLASSES
-from pscpred.alphabet import mask_unknown
+from pscpred.alphabet import mask_unknown, problem
 from pscpred.datasets import development_half, load_astral, load_benchmark_domains
 from pscpred.fasta import read_fasta
-from pscpred.identity import identity
-from tools.derive import WORK
+from pscpred.identity import similar_pairs
+from tools.derive import in_chunks
 from tools.derive.chains import placed_domains
 from tools.derive.homologues import hits, partners
 from tools.derive.residue_sets import (
@@ -33,7 +33,6 @@ from tools.derive.structures import dssp_chains, traced_states
 SHORTEST = 40
 CLOSE = 0.28  # under the limit of 30%, since MMseqs2's alignments are not quite our own
 SURE = 1e-3  # the E-value, over a whole search, under which a hit may carry labels
-_remembered = joblib.Memory(WORK / "lessons", verbose=0).cache
 
 
 @cache
@@ -72,18 +71,20 @@ def _without_repeats(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def unlike(frame: pd.DataFrame, tests: list[str]) -> pd.DataFrame:
-    """Drop the rows that are found at 30% identity to a test sequence.
+    """Drop the rows that are at 30% identity to a test sequence, or cannot be aligned.
 
-    Aligning every pair would take hours, so MMseqs2 proposes the pairs and we align the doubtful.
-    It misses a few, which the recipe ``network`` lists.
+    MMseqs2 removes most of them quickly. It misses some, so every pair that is left is aligned.
     """
-    sequences = frame["sequence"].tolist()
-    found = hits(tests, sequences)
-    close = set(found["target"][found["identity"] >= CLOSE])
-    for hit in found[found["identity"] >= 0.2].itertuples():
-        if hit.target not in close and identity(tests[hit.query], sequences[hit.target]) >= 0.3:
-            close.add(hit.target)
-    return frame[~np.isin(np.arange(len(frame)), list(close))]
+    found = hits(tests, frame["sequence"]).query("identity >= @CLOSE")
+    frame = frame.drop(frame.index[found["target"].unique()])
+    frame = frame[frame["sequence"].map(problem) == ""]
+
+    def nearest(sequences: list[str]) -> list[float]:
+        best = similar_pairs(tests, sequences).groupby("second")["identity"].max()
+        return best.reindex(range(len(sequences)), fill_value=0).tolist()
+
+    identities = in_chunks(f"nearest-{joblib.hash(tests)}", nearest, frame["sequence"], 3000)
+    return frame[np.array(identities) < 0.3]
 
 
 def _pieces_unlike(frame: pd.DataFrame, tests: list[str]) -> pd.DataFrame:
@@ -127,7 +128,6 @@ def _tidied(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return frame.assign(sequence=frame["sequence"].map(mask_unknown))
 
 
-@_remembered
 def structure_lessons() -> pd.DataFrame:
     """Return secondary structure, outside every benchmark. ``solved`` marks the real structures."""
     benchmarks = load_benchmark_domains()
@@ -183,7 +183,6 @@ def _track_proteins() -> pd.DataFrame:
     return pd.concat([tmbed.assign(labels=kinds), caid.assign(labels=order)], ignore_index=True)
 
 
-@_remembered
 def region_lessons() -> pd.DataFrame:
     """Return domains, membrane crossings, signal peptides and disorder in whole proteins.
 

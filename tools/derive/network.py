@@ -6,7 +6,6 @@ import pandas as pd
 
 from pscpred.alphabet import batches, encode
 from pscpred.datasets import load_astral, load_benchmark_domains, load_d8244
-from pscpred.identity import identity
 from pscpred.labelled.kin import superfamilies
 from pscpred.methods.base import BUNDLED
 from pscpred.methods.network import CURRENT, STATES, Network, load_network, read_residues
@@ -24,7 +23,6 @@ OUTPUTS = [
     BUNDLED / "regions.npz",
     FOLDER / "network-scores.csv",
     FOLDER / "network-relatives.csv",
-    FOLDER / "network-escapes.csv",
 ]
 DIRECTIONS = Plan(4, 96, 96, (1, 2, 4, 8, 16, 1), 450, 12_000, 0.1, 0.3, 4e-3)
 STRUCTURE = Plan(4, 128, 128, (1, 2, 4, 1, 8, 2, 16, 1), 5000, 18_000, 0.0, 0.12, 3e-3)
@@ -89,27 +87,8 @@ def relatives(solved: list[str]) -> pd.DataFrame:
     return benchmarks[["id"]].assign(related=np.isin(superfamilies(benchmarks), seen))
 
 
-def escapes(domains: pd.DataFrame, lessons: pd.DataFrame) -> pd.DataFrame:
-    """List the domains that a slower search finds at 30% identity to a lesson after all."""
-    tests, taught = domains["sequence"].tolist(), lessons["sequence"].tolist()
-    found = hits(tests, taught, thorough=True).query("identity >= 0.26")
-    found["identity"] = [
-        identity(tests[q], taught[t]) for q, t in found[["query", "target"]].values
-    ]
-    nearest = found.query("identity >= 0.3").groupby("query")["identity"].max()
-    return domains.iloc[nearest.index][["id", "set"]].assign(identity=nearest.round(3).to_numpy())
-
-
-def store_escapes(structure: pd.DataFrame, regions: pd.DataFrame) -> None:
-    """Check the filter of each network's lessons, so that scores can leave out what it missed."""
-    domains = load_benchmark_domains()
-    blind = domains[domains["set"].isin(["D1185", "time split"])]
-    tables = {"regions": escapes(blind, regions), CURRENT: escapes(domains, structure)}
-    pd.concat(tables, names=["network"]).droplevel(1).to_csv(OUTPUTS[4])
-
-
 def store_scores(solved: pd.DataFrame) -> None:
-    """Score both releases of the first network, on traced domains."""
+    """Score the first network, on traced domains."""
     traced, related = traced_domains(), relatives(solved["sequence"].tolist())
     related.to_csv(OUTPUTS[3], index=False)
     tested = traced[traced["id"].isin(load_d8244()["id"])]
@@ -131,4 +110,3 @@ def main() -> None:
     save_with_scaling(structure, solved["sequence"].tolist())
     np.savez_compressed(OUTPUTS[1], allow_pickle=False, **_halves(regions))
     store_scores(solved)
-    store_escapes(lessons, region_lessons())
