@@ -12,7 +12,7 @@ from pscpred.fasta.text import text_blocks
 
 __all__ = ["Record", "read_fasta"]
 _MAX_RECORD_TEXT = 40 * MAX_LENGTH  # room for gaps, spaces and position numbers
-_HEADER = re.compile(">(.*)")  # also in mid-line, where two files were joined
+_HEADER = re.compile(r">[^\S\n]*(\S*)(.*)")  # also in mid-line, where two files were joined
 _NOT_SEQUENCE = re.compile(r"\n[ \t]*(?:[;#!`].*|ORIGIN *|// *)(?=\n)")
 _ANNOTATIONS = {"ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "aa_pred", "aa_dssp"}  # of a3m files
 PIR = r">(?:[PF]1|[DR][LC]|N[13]|XX);"
@@ -44,18 +44,18 @@ def parse_fasta(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
     for block in chain(blocks, ["\n>\n"]):  # a last header closes the last record
         lines, _, rest = (pending + block).rpartition("\n")
         before, *parts = _HEADER.split(_NOT_SEQUENCE.sub("", lines + "\n"))
-        if before.strip() or (parts and re.match(PIR, ">" + parts[0])):
+        names, descriptions, bodies = parts[::3], parts[1::3], parts[2::3]
+        if before.strip() or (names and re.match(PIR, ">" + names[0])):
             raise InputError(f"{path}: not FASTA: PIR, or text comes before any '>' header line")
         # A lone dot is a gap, not a stop, in a record that is as wide as one with gaps.
-        aligned |= {len(body.strip()) for body in parts[1::2] if "-" in body}
-        for header, body in zip(parts[:-2:2], parts[1:-2:2], strict=True):
-            name, description = (header.split(None, 1) + ["", ""])[:2]
+        aligned |= {len(body.strip()) for body in bodies if "-" in body}
+        for name, description, body in zip(names[:-1], descriptions, bodies, strict=False):
             if aligned and len(body.strip()) in aligned:
                 body = body.replace(".", "")
             if name not in _ANNOTATIONS:
                 yield from chains(name, description.strip(), body, path)
-        count += len(parts[:-2])
-        pending = ">" + "".join(parts[-2:]) + rest if parts else before + rest
+        count += len(names[:-1])
+        pending = ">" + "".join(parts[-3:]) + rest if parts else before + rest
         if len(pending) > _MAX_RECORD_TEXT:
             raise InputError(f"{path}: a record is over the limit of {MAX_LENGTH:,} residues")
     if not count:

@@ -72,7 +72,8 @@ def predict(
 
     rows, counts = [], []
     for result in predictions(as_queries(sequences), model, jobs, domains=domains):
-        rows += (own := result.rows(regions, np.nan))
+        own = result.region_rows(np.nan) if regions else [result.row(np.nan)]
+        rows += own
         counts.append(len(own))
     table = pd.DataFrame(rows, columns=columns(_named_classes(model), regions))
     if isinstance(sequences, pd.Series) and as_text(sequences) is None:  # else a frame's row
@@ -140,10 +141,10 @@ def _predict_chunk(chosen: Model | str, domains: bool, chunk: list[Query]) -> li
             note = "far longer than the training domains: it may hold several"
         elif 0 < size < 0.8 * shortest:
             note = "far shorter than the training domains"
-        if isinstance(query, ProfileRecord) and query.consensus:
-            note = "; ".join(filter(None, [note, "the file's consensus stands in for the query"]))
-        if isinstance(query, ProfileRecord) and query.profile.no_hit:
-            note = "; ".join(filter(None, [note, "no hit: the profile is of the query alone"]))
+        if isinstance(query, ProfileRecord):
+            stand_in = query.consensus and "the file's consensus stands in for the query"
+            alone = query.profile.no_hit and "no hit: the profile is of the query alone"
+            note = "; ".join(each for each in (note, stand_in, alone) if each)
         rows.append(Prediction(query.id, label, chances, model.method, note, classes, regions))
     return rows
 

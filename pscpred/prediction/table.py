@@ -8,6 +8,8 @@ from typing import Any, BinaryIO, NamedTuple
 from pscpred import CLASSES
 from pscpred.methods.regions import Region
 
+_THREE_PLACES = "{:.3f}".format
+
 
 class Prediction(NamedTuple):
     """One record's result. With no ``label``, the ``note`` says why.
@@ -23,20 +25,20 @@ class Prediction(NamedTuple):
     classes: Sequence[str] = CLASSES
     regions: Sequence[Region] = ()
 
-    def rows(
-        self, by_region: bool, blank: Any, text: Any = str, number: Any = float
-    ) -> list[tuple]:
-        """Return its row of a table, or a row per region. ``blank`` fills the empty numbers."""
-        name, label, chances, method, note, classes, regions = self
-        none = (blank,) * len(classes)
-        if by_region:
-            return [
-                (text(name), start, end, text(kind), *(map(number, each) if each else none))
-                for start, end, kind, each in regions or [Region(blank, blank, "")]
-            ]
-        listed = "; ".join([f"{start}-{end} {kind}" for start, end, kind, _ in regions])
-        shown = map(number, chances) if chances else none
-        return [(text(name), text(label), *shown, method, note, listed)]
+    def row(self, blank: Any, text: Any = str, number: Any = float) -> tuple:
+        """Return its row of a table. ``blank`` fills the empty numbers."""
+        chances = self.probabilities
+        shown = map(number, chances) if chances else [blank] * len(self.classes)
+        listed = "; ".join([f"{each.start}-{each.end} {each.label}" for each in self.regions])
+        return text(self.id), text(self.label), *shown, self.method, self.note, listed
+
+    def region_rows(self, blank: Any, text: Any = str, number: Any = float) -> list[tuple]:
+        """Return a row per region, or one with only the id if there is none."""
+        none = [blank] * len(self.classes)
+        return [
+            (text(self.id), start, end, text(label), *(map(number, chances) if chances else none))
+            for start, end, label, chances in self.regions or [Region(blank, blank, "")]
+        ]
 
 
 def columns(classes: Sequence[str], by_region: bool = False) -> list[str]:
@@ -61,7 +63,10 @@ def write_table(
             if total == 1:  # not sooner, so that a refused input leaves nothing behind
                 yield columns(result.classes, regions)
             failed += not result.label
-            yield from result.rows(regions, "", spreadsheet_text, "{:.3f}".format)
+            if regions:
+                yield from result.region_rows("", spreadsheet_text, _THREE_PLACES)
+            else:
+                yield result.row("", spreadsheet_text, _THREE_PLACES)
 
     write_tsv(rows(), file)
     return total, failed
