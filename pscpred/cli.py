@@ -1,5 +1,6 @@
 """The ``pscpred`` command: thin calls into the package, imported late so that help is quick."""
 
+import gc
 import io
 import os
 import signal
@@ -83,6 +84,7 @@ def run() -> None:
             signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect it as cp1252
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(20_000)  # more objects than a chunk of records, so that those are not scanned
     main(prog_name="pscpred")
 
 
